@@ -50,6 +50,7 @@ stages:
       - stages/split.py
       - src/mineralid/data
       - src/mineralid/audit
+      - src/mineralid/pages
     params: [seed, split]
     outs: [work/split.parquet, reports/photos.csv, reports/audit.html]
 
@@ -174,6 +175,7 @@ stages:
       - stages/report.py
       - src/mineralid/evaluation
       - src/mineralid/report
+      - src/mineralid/pages
       - src/mineralid/plotting.py
     params: [data.source, fusion]
     outs: [reports/figures, reports/index.html]

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import jinja2
 import pandas as pd
 
-from mineralid.audit.thumbnails import thumbnail
 from mineralid.data.copies import LEAK
 from mineralid.data.partition import PARTS
 from mineralid.data.store import PhotoStore
 from mineralid.files import write_bytes
+from mineralid.pages import render
+from mineralid.pages.pictures import thumbnail
 
 MAX_SETS = 120  # in a gallery
 MAX_PHOTOS = 6  # in a set
@@ -30,9 +30,8 @@ def write_page(store_dir: Path, table: Path, out_html: Path) -> None:
     rows["left_out"] = rows.status != "kept"
     rows["leak"] = rows.reason.str.contains(LEAK, regex=False)
     rows = rows.sort_values(["left_out", "source"])
-    pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
-    pages.filters["thousands"] = "{:,}".format
-    html = pages.get_template("page.html").render(
+    html = render(
+        "audit/page.html",
         statuses=rows.status.value_counts().to_dict(),
         inputs=len(rows),
         leaks=rows.leak.sum(),

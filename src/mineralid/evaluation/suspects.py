@@ -3,15 +3,15 @@
 from functools import partial
 from pathlib import Path
 
-import jinja2
 import numpy as np
 import pandas as pd
 
-from mineralid.audit.thumbnails import thumbnail
 from mineralid.data.store import PhotoStore
 from mineralid.data.tables import write_csv
 from mineralid.evaluation.answers import Answers
 from mineralid.files import write_bytes
+from mineralid.pages import render
+from mineralid.pages.pictures import thumbnail
 
 SHOWN = 120
 
@@ -20,10 +20,7 @@ def write_suspects(answers: Answers, species: np.ndarray, photos: pd.DataFrame, 
     suspects = find_suspects(answers, species)
     write_csv(suspects, out / "suspects.csv")
     shown = suspects.head(SHOWN).merge(photos[["source", "photo"]]).to_dict("records")
-    pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
-    html = pages.get_template("suspects.html").render(
-        shown=shown, total=len(suspects), thumbnail=partial(thumbnail, store)
-    )
+    html = render("evaluation/suspects.html", shown=shown, total=len(suspects), thumbnail=partial(thumbnail, store))
     write_bytes(out / "index.html", html.encode())
 
 

@@ -16,7 +16,7 @@ from mineralid.identify.hardness import Hardness
 from mineralid.identify.identifier import Identifier
 from mineralid.identify.output import WRITERS, printable
 from mineralid.identify.scorers import Look
-from mineralid.identify.web import pages
+from mineralid.identify.web.sections import answer_section, explained_page
 from mineralid.progress import notice, track
 
 MOST_EXPLAINED = 100
@@ -57,9 +57,9 @@ def _answers(
         answer = identifier.judge([look for _, look in photos], hardness)
         yield " + ".join(source for source, _ in photos), answer
         if question.page:
-            sections.append(pages.answer_section(identifier, photos, answer, hardness, question.top))
+            sections.append(answer_section(identifier, photos, answer, hardness, question.top))
     if question.page:
-        write_bytes(question.page, pages.explained_page(sections).encode())
+        write_bytes(question.page, explained_page(sections).encode())
         notice(f"The explanations are in {question.page}.")
 
 

@@ -1,17 +1,15 @@
 """The `report` stage: `reports/figures/`, and `reports/index.html`, which needs no other file."""
 
 import base64
-import math
 from functools import partial
 from pathlib import Path
 
-import jinja2
-
-from mineralid.audit.thumbnails import thumbnail
 from mineralid.config import Settings
 from mineralid.data.tables import write_csv
 from mineralid.errors import UserError
 from mineralid.files import atomic_folder, read_json, write_bytes
+from mineralid.pages import render
+from mineralid.pages.pictures import thumbnail
 from mineralid.plotting import caveat, save_figure
 from mineralid.progress import track
 from mineralid.report import figures, tables
@@ -26,7 +24,8 @@ def write_report(settings: Settings, workspace: Workspace) -> None:
     looks = find_looks(study)
     with atomic_folder(workspace.reports / "figures") as folder:
         _write_figures(study, looks, note, folder)
-    html = _template(workspace.reports).render(
+    html = render(
+        "report/page.html",
         settings=settings,
         study=study,
         synthetic=bool(note),
@@ -36,6 +35,7 @@ def write_report(settings: Settings, workspace: Workspace) -> None:
         species=tables.species_rows(study),
         looks=looks,
         fusion=fusion,
+        picture=partial(_picture, workspace.reports),
         thumbnail=partial(thumbnail, study.collection.store),
     )
     write_bytes(workspace.reports / "index.html", html.encode())
@@ -60,17 +60,6 @@ def _fusion_scores(backbone: str, workspace: Workspace) -> dict[str, Scores]:
         raise UserError(f"fusion.backbones names {backbone}, which has no results yet: run `dvc repro`") from None
 
 
-def _template(reports: Path) -> jinja2.Template:
-    def picture(name: str) -> str | None:
-        path = reports / f"{name}.png"
-        return "data:image/png;base64," + base64.b64encode(path.read_bytes()).decode() if path.exists() else None
-
-    pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True, trim_blocks=True)
-    pages.filters["number"] = _number
-    pages.globals["picture"] = picture
-    return pages.get_template("page.html")
-
-
-def _number(value: float | None, form: str = ".1%") -> str:
-    """Per cent goes without its sign, which the table's heading gives."""
-    return "-" if value is None or math.isnan(value) else format(value, form).removesuffix("%")
+def _picture(reports: Path, name: str) -> str | None:
+    path = reports / f"{name}.png"
+    return "data:image/png;base64," + base64.b64encode(path.read_bytes()).decode() if path.exists() else None

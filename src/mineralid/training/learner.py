@@ -14,7 +14,7 @@ from mineralid.models.network import Neck, Network, pixel_network
 from mineralid.models.saved import FromPixels
 from mineralid.training.collection import Collection, Fit
 from mineralid.training.inputs import FeatureInputs, Inputs, PixelInputs
-from mineralid.training.prepared import Prepared
+from mineralid.training.prepared import Extraction, Prepared
 from mineralid.training.ranks import Ranks
 from mineralid.training.settings import TrainingSettings
 
@@ -41,21 +41,18 @@ class Learner:
     ) -> Iterator[Self]:
         """`count` learners in turn, which start alike and share their inputs."""
         extraction, stem, species = prepared.extraction(), prepared.stem(fit.name), len(collection.species)
+        half = None
         if isinstance(extraction, FromPixels):
             reuse_freed_memory()
-            pixels = PixelInputs(collection.store, collection.photos, extraction.view, ranks.device)
+            inputs: Inputs = PixelInputs(collection.store, collection.photos, extraction.view, ranks.device)
             half = mixed_precision(ranks.device) if settings.precision == "auto" else None
-            for _ in range(count):
-                torch.manual_seed(settings.seed)
-                network = pixel_network(extraction, species, stem.get("extractor.names"))
-                network.to(ranks.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-                yield cls(network, pixels, collection.labels, fit, ranks, settings, half)
         else:
-            features = FeatureInputs(prepared.fused(), stem, ranks.device)
-            for _ in range(count):
-                torch.manual_seed(settings.seed)
-                network = Network(Neck(features.width, settings.recipes.frozen.neck), species).to(ranks.device)
-                yield cls(network, features, collection.labels, fit, ranks, settings)
+            inputs = FeatureInputs(prepared.fused(), stem, ranks.device)
+        for _ in range(count):
+            torch.manual_seed(settings.seed)
+            network = _new_network(extraction, stem, species, settings)
+            network.to(ranks.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+            yield cls(network, inputs, collection.labels, fit, ranks, settings, half)
 
     @cached_property
     def labels(self) -> np.ndarray:
@@ -94,3 +91,11 @@ class Learner:
         for positions, *outputs in self.sweep(rows, exact):
             features[positions], logits[positions] = outputs
         return self.ranks.total(features).cpu().numpy(), self.ranks.total(logits).cpu().numpy()
+
+
+def _new_network(
+    extraction: Extraction, stem: dict[str, np.ndarray], species: int, settings: TrainingSettings
+) -> Network:
+    if isinstance(extraction, FromPixels):
+        return pixel_network(extraction, species, stem.get("extractor.names"))
+    return Network(Neck(stem["stem.axes"].shape[1], settings.recipes.frozen.neck), species)

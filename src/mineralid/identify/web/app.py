@@ -19,8 +19,10 @@ from mineralid.identify.explanation import Explanation
 from mineralid.identify.hardness import Hardness
 from mineralid.identify.identifier import Identifier
 from mineralid.identify.scorers import Look
-from mineralid.identify.web import pages
 from mineralid.identify.web.limits import Gate, Limits
+from mineralid.identify.web.sections import TEMPLATES, answer_section
+from mineralid.pages import render
+from mineralid.pages.pictures import data_address
 from mineralid.parallel import cores
 
 T = TypeVar("T")
@@ -35,7 +37,7 @@ def create_app(identifier: Identifier, limits: Limits) -> FastAPI:
     app.add_middleware(Gate, limits=limits)
     app.add_exception_handler(UserError, _refuse)
     app.add_exception_handler(RequestValidationError, _refuse)
-    app.mount("/static", StaticFiles(directory=pages.STATIC))
+    app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
     workers = ThreadPoolExecutor(cores())
 
     async def in_turn(work: Callable[..., T], photos: list[UploadFile], hardness: str, *options: Any) -> T:
@@ -46,7 +48,7 @@ def create_app(identifier: Identifier, limits: Limits) -> FastAPI:
 
     @app.get("/", response_class=HTMLResponse, include_in_schema=False)
     async def page() -> str:
-        return pages.render("index.html", species=identifier.species, limits=limits)
+        return render(f"{TEMPLATES}/index.html", species=identifier.species, limits=limits)
 
     @app.post("/answer", response_class=HTMLResponse, include_in_schema=False)
     async def answer(photos: Photos, hardness: Mohs = "", explain: Explain = False) -> str:
@@ -74,7 +76,7 @@ def create_app(identifier: Identifier, limits: Limits) -> FastAPI:
 def _as_html(identifier: Identifier, photos: list[UploadFile], hardness: Hardness | None, explain: bool) -> str:
     named = list(_look(identifier, photos))
     answer = identifier.judge([look for _, look in named], hardness)
-    return pages.answer_section(identifier, named if explain else [], answer, hardness, DEFAULT_TOP)
+    return answer_section(identifier, named if explain else [], answer, hardness, DEFAULT_TOP)
 
 
 def _as_json(
@@ -97,8 +99,8 @@ def _look(identifier: Identifier, photos: list[UploadFile]) -> Iterator[tuple[st
 
 
 def _plain(explanation: Explanation) -> dict[str, Any]:
-    similar = [vars(each) | {"image": pages.data_address(each.image)} for each in explanation.similar]
-    return {"heat_map": pages.data_address(explanation.heat_map), "similar": similar}
+    similar = [vars(each) | {"image": data_address(each.image)} for each in explanation.similar]
+    return {"heat_map": data_address(explanation.heat_map), "similar": similar}
 
 
 def _refuse(request: Request, error: Exception) -> JSONResponse:
