@@ -26,6 +26,7 @@ from mineralid.data.photos import BadPhoto, normalise, pixels
 from mineralid.data.sources.tree import read_tree
 
 PHASH_DISTANCE = 10  # imagededup's default
+WORDS = ["a", "fine", "specimen", "from", "the", "old", "mine", "with", "bright", "crystals", "5 cm", "sold"]
 
 
 def resized(image: Image.Image, draw: random.Random) -> Image.Image:
@@ -78,13 +79,21 @@ def retouched(image: Image.Image, draw: random.Random) -> Image.Image:
 
 
 def two_edits(image: Image.Image, draw: random.Random) -> Image.Image:
-    first, second = draw.sample(EDITS[:-1], 2)
+    first, second = draw.sample(SIMPLE_EDITS, 2)
     return second(first(image, draw), draw)
 
 
-EDITS: list[Callable[[Image.Image, random.Random], Image.Image]] = [
-    *(resized, recompressed, mirrored, turned, tilted, cropped, bordered, watermarked, retouched, two_edits)
-]
+def screenshot(image: Image.Image, draw: random.Random) -> Image.Image:
+    """A page as tall as a phone's, with text below the photo."""
+    page, top = Image.new("RGB", (image.width + 20, round(2.1 * (image.width + 20))), "white"), draw.randint(20, 120)
+    page.paste(image, (10, top))
+    lines = (" ".join(draw.choices(WORDS, k=7)) for _ in range(30))
+    ImageDraw.Draw(page).text((10, top + image.height + 10), "\n".join(lines), "black", font_size=14, spacing=8)
+    return page
+
+
+SIMPLE_EDITS = [resized, recompressed, mirrored, turned, tilted, cropped, bordered, watermarked, retouched]
+EDITS: list[Callable[[Image.Image, random.Random], Image.Image]] = [*SIMPLE_EDITS, two_edits, screenshot]
 
 
 def plant(folder: Path, work: Path, copies: int, seed: int) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""What is kept of each photo while pairs are checked, about 10 kB, and the check itself."""
+"""What is kept of each photo while pairs are checked, about 16 kB, and the check itself."""
 
 from collections.abc import Iterator
 from functools import lru_cache

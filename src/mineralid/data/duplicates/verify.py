@@ -12,7 +12,9 @@ from mineralid.data.duplicates.views import turned
 BLOCK = 16  # pixels
 MIN_DETAIL = 1.0  # grey levels, root mean square
 MIN_LIKENESS = 0.2
-PATCH = 21  # pixels: wider than the strokes of a watermark, and narrower than a small specimen
+PATCH = 21  # pixels: wider than the strokes of a watermark
+SMALL_PATCH = 11  # narrower than a small specimen, but a bold letter fills it too
+TWO_SMALL_SPECIMENS = 750  # pixels in all; a line of such letters covers more
 
 
 @dataclass(frozen=True)
@@ -113,9 +115,19 @@ def _covered(a: np.ndarray, b: np.ndarray, shared: np.ndarray) -> bool:
     colour = np.abs(colour_a * np.clip((saturation[1] + 0.1) / (saturation[0] + 0.1), 0.5, 2) - colour_b).max(axis=2)
     difference = light if _either_grey(colour_a, colour_b) else np.maximum(light, colour)
     noise = min(float(np.median(light[shared])), 5)  # Any more is another picture, as under a shared watermark.
-    differs = shared & (difference > 6 + 3 * noise)
-    rows, columns = (side // 8 for side in shared.shape)
-    return bool(cv2.blur(differs.astype(np.float32), (PATCH, PATCH))[rows:-rows, columns:-columns].max() > 0.75)
+    differs, clearly = (shared & (difference > levels + 3 * noise) for levels in (6, 12))
+    little_else = (_density(clearly, SMALL_PATCH) > 0.4).sum() < TWO_SMALL_SPECIMENS  # Thin lines do not count.
+    return _fullest(differs, PATCH) > 0.75 or (bool(little_else) and _fullest(differs, SMALL_PATCH) > 0.9)
+
+
+def _density(marks: np.ndarray, side: int) -> np.ndarray:
+    return cv2.blur(marks.astype(np.float32), (side, side))
+
+
+def _fullest(marks: np.ndarray, side: int) -> float:
+    """The share that is marked of the fullest square near the middle."""
+    rows, columns = (length // 8 for length in marks.shape)
+    return float(_density(marks, side)[rows:-rows, columns:-columns].max())
 
 
 def _light_and_colour(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

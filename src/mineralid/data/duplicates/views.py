@@ -1,6 +1,10 @@
 """A photo as the duplicate search sees it: without its plain border, at a standard size."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
+from operator import attrgetter
 
 import cv2
 import imagehash
@@ -10,7 +14,10 @@ from PIL import Image
 AREA = 208 * 208  # pixels; the same for every photo, so that a copy differs in scale only by its crop
 THUMBNAIL = 32
 PLAIN = 20  # grey levels that a border may vary by
-KEYPOINTS = 250
+CORNERS = 2500  # found, of which the keypoints are chosen
+KEYPOINTS = 400
+CELL = 32  # pixels
+PER_CELL = 14  # keypoints, before every other cell has had its turn
 MARGIN = 12
 
 
@@ -50,11 +57,24 @@ def phash(small: np.ndarray) -> np.ndarray:
 
 
 def keypoints(grey: np.ndarray) -> Keypoints:
-    orb = cv2.ORB.create(KEYPOINTS, scaleFactor=1.25, nlevels=4, edgeThreshold=MARGIN, fastThreshold=14)
-    points, descriptors = orb.detectAndCompute(grey, None)
+    orb = cv2.ORB.create(
+        CORNERS, scaleFactor=1.25, nlevels=5, edgeThreshold=MARGIN, scoreType=cv2.ORB_FAST_SCORE, fastThreshold=14
+    )
+    points, descriptors = orb.compute(grey, _cell_by_cell(orb.detect(grey))[:KEYPOINTS])
     if descriptors is None:
         return Keypoints(np.empty((0, 2), np.float16), np.empty((0, 32), np.uint8))
     return Keypoints(np.asarray(cv2.KeyPoint.convert(points), np.float16), descriptors)
+
+
+def _cell_by_cell(corners: Sequence[cv2.KeyPoint]) -> list[cv2.KeyPoint]:
+    """The strongest few of each cell, then the next few. By strength alone, any text would take all the keypoints."""
+    ranks: dict[tuple[float, float], count[int]] = defaultdict(count)
+
+    def turn(corner: cv2.KeyPoint) -> int:
+        x, y = corner.pt
+        return next(ranks[x // CELL, y // CELL]) // PER_CELL
+
+    return sorted(sorted(corners, key=attrgetter("response"), reverse=True), key=turn)
 
 
 def _inside_border(grey: np.ndarray) -> tuple[slice, slice]:
