@@ -1,10 +1,15 @@
 """List the source, so that DVC sees when a photo changes."""
 
+from pathlib import Path
+
 from mineralid.data.scan import scan
 from mineralid.files import write_bytes, write_json
 from mineralid.models.hub import local_revisions
-from stages import settings, workspace
+from mineralid.project import check_source
+from stages import project, settings, workspace
 
+for folder in (workspace.root, project):  # They differ in a queued experiment.
+    check_source(folder, Path(settings.data.source))
 scan(settings.data, workspace.listing)
 backbones = [settings.dedup.backbone, *(recipe.backbone for _, recipe in settings.recipes)]
 write_json(workspace.backbones, local_revisions(backbones))

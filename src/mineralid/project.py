@@ -31,6 +31,17 @@ def init(folder: Path, source: Path | None = None) -> None:
     notice(f"Made a project in {folder}. To train it:\n    cd {shlex.quote(str(folder))} && dvc repro")
 
 
+def check_source(folder: Path, source: Path) -> None:
+    """A source folder must hold none of the project's own files, which would be taken for a species."""
+    root = source.expanduser().resolve()
+    for name in (*REPLACED_BY_THE_PIPELINE, RUNS, "sample/photos"):
+        if root in (folder / name).resolve().parents:
+            raise UserError(
+                f"the source {source} would hold the project's own {name}: "
+                "keep the species folders in a folder of their own, such as data/photos, and make that the source"
+            )
+
+
 def _check(folder: Path, source: Path | None) -> None:
     if not shutil.which("git"):
         raise UserError("a project needs git, which is not installed")
@@ -38,6 +49,8 @@ def _check(folder: Path, source: Path | None) -> None:
         raise UserError(f"the source {source} does not exist")
     if source and folder.resolve().is_relative_to(source.resolve()):
         raise UserError(f"{folder} lies inside the source, which is never written to: choose a folder outside it")
+    if source:
+        check_source(folder, source)
     paths = [folder / name for name in (*MADE, *REPLACED_BY_THE_PIPELINE)]
     in_the_way = {parent for path in paths for parent in path.parents if parent.is_file()}
     if taken := sorted(in_the_way.union(filter(os.path.lexists, paths))):

@@ -59,7 +59,8 @@ def test_the_users_own_files_are_neither_changed_nor_committed(tiny_photos, tmp_
     shutil.copytree(tiny_photos, tmp_path / "data/mine")
     project.init(tmp_path, tmp_path / "data/mine")
     assert load(tmp_path / "params.yaml").data.source == "data/mine"
-    assert git(tmp_path, "status", "--porcelain") == "?? data/\n"
+    assert git(tmp_path, "ls-files", "data") == ""
+    assert (tmp_path / "data/mine").is_dir()
 
 
 def test_an_existing_history_is_left_alone(tmp_path):
@@ -78,6 +79,24 @@ def test_init_writes_nothing_if_a_file_is_in_the_way(name, tmp_path):
         project.init(tmp_path)
     assert set(tmp_path.rglob("*")) == before
     assert (tmp_path / name).read_text() == "mine"
+
+
+@pytest.mark.parametrize("source", ["data", "sample"])
+def test_a_source_that_would_hold_the_sample_is_refused_before_anything_is_written(source, tmp_path):
+    (tmp_path / source / "gold").mkdir(parents=True)
+    with pytest.raises(UserError, match="such as data/photos"):
+        project.init(tmp_path, tmp_path / source)
+    assert sorted(tmp_path.rglob("*")) == [tmp_path / source, tmp_path / source / "gold"]
+
+
+@pytest.mark.parametrize("source", ["data", ".", ".."])
+def test_the_scan_refuses_a_source_that_holds_the_pipelines_outputs(source, tmp_path):
+    project.init(tmp_path)
+    params = tmp_path / "params.yaml"
+    params.write_text(params.read_text().replace("source: data/sample", f"source: {source}"))
+    done = subprocess.run([sys.executable, "-m", "stages.scan"], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode and "such as data/photos" in done.stderr
+    assert not (tmp_path / "work").exists()
 
 
 def test_a_source_that_is_missing_or_would_be_written_to_is_refused(tmp_path):
