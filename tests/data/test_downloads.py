@@ -38,7 +38,7 @@ class Site(ThreadingHTTPServer):
 
     def reasons(self, *paths, sha256="", **downloads):
         rows = "".join(f"{self.address}{path},quartz,{sha256}\n" for path in paths)
-        (self.work / "urls.csv").write_text(f"url,label,sha256\n{self.address}/good,quartz,\n{rows}")
+        (self.work / "urls.csv").write_text(f"url,label,sha256\n{self.address}/good,quartz,\n{rows}", "utf-8")
         return ingested(self.work / "urls.csv", self.work, downloads=downloads).reason.tolist()[1:]
 
     def asked(self, path):
@@ -124,6 +124,21 @@ def test_a_host_that_blocks_downloads_is_an_outage_unless_skipped(site):
     assert set(site.reasons(*blocked, skip=[site.address + path for path in blocked])) == {
         "listed in data.downloads.skip"
     }
+
+
+def test_a_skipped_address_is_left_out_even_if_it_is_cached(site):
+    site.pages["/a"] = small_photo(1)
+    assert site.reasons("/a") == [""]
+    assert site.reasons("/a", skip=[site.address + "/a"]) == ["listed in data.downloads.skip"]
+    assert site.reasons("/a") == [""]
+
+
+@pytest.mark.parametrize("written", ["/rosé quartz", "/ros%C3%A9%20quartz"])
+def test_an_address_is_skipped_however_it_is_written(written, site):
+    site.pages["/ros%C3%A9%20quartz"] = (500, {}, b"")
+    assert site.reasons("/rosé quartz", skip=[site.address + written]) == ["listed in data.downloads.skip"]
+    with pytest.raises(UserError, match="Run again to resume"):  # The refusal ends with the setting.
+        site.reasons("/rosé quartz")
 
 
 def test_retry_after_pauses_the_host(site, monkeypatch):

@@ -9,7 +9,7 @@ import httpx
 from protego import Protego
 
 from mineralid import __version__
-from mineralid.data.downloads.hosts import Host, Outage, Refused
+from mineralid.data.downloads.hosts import Host, Outage, Refused, RefusedBySetting
 from mineralid.data.settings import DownloadSettings
 
 AGENT = "mineralid"
@@ -28,6 +28,7 @@ FORBIDDEN = "the server refuses access"
 class Client:
     def __init__(self, settings: DownloadSettings) -> None:
         self._settings = settings
+        self._skipped = set(map(_canonical, settings.skip))
         self._http = httpx.Client(headers=HEADERS, timeout=settings.timeout)
         self._hosts: dict[bytes, Host] = {}
         self._robots: dict[str, Protego | Outage] = {}
@@ -38,6 +39,14 @@ class Client:
             return self._follow(httpx.URL(address), obey_robots=True)
         except (httpx.InvalidURL, UnicodeError):
             raise Refused("not a valid address") from None
+
+    def refuse_if_skipped(self, address: str) -> None:
+        if not self._skipped:  # Parsing every cached address would slow a finished crawl.
+            return
+        with suppress(httpx.InvalidURL, UnicodeError):  # `get` gives such an address its reason.
+            url = httpx.URL(address)
+            if self._skipped.intersection(map(_canonical, (url.host, url.netloc.decode(), address))):
+                raise RefusedBySetting("listed in data.downloads.skip")
 
     def stop(self) -> None:
         """End the requests that are waiting."""
@@ -52,8 +61,7 @@ class Client:
         for _ in range(MAX_REDIRECTS + 1):
             if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
                 raise Refused("leads to an address that is not http or https")
-            if {url.host, url.netloc.decode(), str(url)}.intersection(self._settings.skip):
-                raise Refused("listed in data.downloads.skip")
+            self.refuse_if_skipped(str(url))
             if obey_robots and not self._rules(url).can_fetch(str(url), AGENT):
                 raise Refused("forbidden by robots.txt")
             answer = self._persist(url)
@@ -120,7 +128,9 @@ class Client:
 
     def _body(self, response: httpx.Response) -> bytes:
         limit = self._settings.max_megabytes * 1e6
-        too_large = Refused(f"too large: over {self._settings.max_megabytes:g} MB (data.downloads.max_megabytes)")
+        too_large = RefusedBySetting(
+            f"too large: over {self._settings.max_megabytes:g} MB (data.downloads.max_megabytes)"
+        )
         if int(response.headers.get("Content-Length", 0)) > limit:
             raise too_large
         body, deadline = bytearray(), time.monotonic() + TIMEOUTS_PER_BODY * self._settings.timeout
@@ -131,6 +141,14 @@ class Client:
             if time.monotonic() > deadline:
                 raise Outage("timed out")
         return bytes(body)
+
+
+def _canonical(entry: str) -> str:
+    """An address as it is sent, with its spaces and accents encoded, or a host in lower case."""
+    with suppress(httpx.InvalidURL, UnicodeError):
+        if "://" in entry:
+            return str(httpx.URL(entry))
+    return entry.lower()
 
 
 def _retry_after(header: str) -> float:

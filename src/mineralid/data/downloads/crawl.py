@@ -7,7 +7,7 @@ from contextlib import closing
 
 from mineralid.data.downloads import cache
 from mineralid.data.downloads.client import FORBIDDEN, Client
-from mineralid.data.downloads.hosts import Outage, Refused
+from mineralid.data.downloads.hosts import Outage, Refused, RefusedBySetting
 from mineralid.data.photos import HTML_PAGE, BadPhoto, normalise
 from mineralid.data.settings import DownloadSettings
 from mineralid.data.sources.inputs import Input
@@ -38,27 +38,24 @@ def download(inputs: list[Input], settings: DownloadSettings) -> None:
 
 def _fetch(client: Client, url: str, sha256: str) -> str | Outage:
     """An empty reason, a reason, or an outage."""
-    if cache.photo(url, sha256) is not None:
-        return ""
     try:
+        client.refuse_if_skipped(url)
+        if cache.photo(url, sha256) is not None:
+            return ""
         body = client.get(url)
         normalise(body)  # An error page must not be cached as the photo.
         if sha256 and hashlib.sha256(body).hexdigest() != sha256:
             raise Refused("its sha256 differs from the manifest's")
+    except RefusedBySetting as refusal:
+        return str(refusal)
     except (Refused, BadPhoto) as refusal:
         cache.keep_refusal(url, sha256, str(refusal))
         return str(refusal)
     except Outage as outage:
         # A dead link is tried again in case it has come back, but it does not stop a run that is offline.
-        known = cache.refusal(url, sha256)
-        return known if known and not _is_provisional(known) else outage
+        return cache.refusal(url, sha256) or outage
     cache.keep_photo(url, sha256, body)
     return ""
-
-
-def _is_provisional(reason: str) -> bool:
-    """Reasons that name a setting hold only for as long as that setting does."""
-    return "data.downloads." in reason
 
 
 def _host(url: str) -> str:

@@ -12,6 +12,10 @@ class Refused(Exception):
     """The address gives no photo, and asking again would not help. The message is the reason."""
 
 
+class RefusedBySetting(Refused):
+    """It holds only for as long as the setting does."""
+
+
 class Outage(Exception):
     """The address could not be reached this time."""
 
