@@ -12,7 +12,6 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from mineralid.data.duplicates import views
-from mineralid.data.folders import list_files
 from mineralid.data.ingest import ingest
 from mineralid.data.photos import SHORT_SIDE
 from mineralid.data.scan import scan
@@ -53,7 +52,7 @@ def compare(size: tuple[int, int], count: int) -> tuple[float, float]:
     with TemporaryDirectory() as scratch:
         work = Path(scratch)
         write_photos(work / "photos" / "quartz", size, count)
-        settings, paths = DataSettings(source=str(work / "photos")), list_files(work / "photos")
+        settings, paths = DataSettings(source=str(work / "photos")), sorted(work.glob("photos/*/*"))
         scan(settings, work / "listing")
         plain(paths[0])  # imagehash imports SciPy on its first call.
         start = time.perf_counter()

@@ -65,6 +65,13 @@ def test_a_plain_or_transparent_ground_joins_nothing(ground, tmp_path):
     assert table.group.is_unique
 
 
+def test_an_edited_copy_does_not_count_towards_the_minimum(tmp_path):
+    files = {"x/a": specimen(0), "x/b": specimen(1), "y/a": specimen(2), "y/b": EDITS["resized"](specimen(2))}
+    table = audited(write_files(tmp_path / "photos", files), tmp_path, min_count=2)
+    assert table.status.tolist() == ["kept", "kept", "rejected", "duplicate"]
+    assert table.reason["y/a"] == "its species has fewer than 2 photos (data.min_count)"
+
+
 def test_blank_photos_are_not_copies_of_each_other(tmp_path):
     table = run(tmp_path, {colour: Image.new("RGB", (64, 64), colour) for colour in ("red", "green", "white")})
     assert table.group.is_unique
@@ -81,6 +88,28 @@ def test_specimens_before_one_backdrop_are_all_kept_apart(height, smooth, tmp_pa
     table = run(tmp_path, photos)
     assert set(table.status) == {"kept"}
     assert table.group.is_unique
+
+
+def test_small_specimens_on_graph_paper_are_all_kept_apart(tmp_path):
+    paper = Image.new("RGB", (512, 384), "linen")
+    for at in range(0, 512, 24):
+        paper.paste("steelblue", (at, 0, at + 2, 384))
+        paper.paste("steelblue", (0, at, 512, at + 2))
+    photos = {str(seed): paper.copy() for seed in range(6)}
+    for seed, photo in enumerate(photos.values()):
+        lump = specimen(seed, ground=None).resize((38, 38))  # 8% of the frame's height, without its margin
+        photo.paste(lump, (220 + 7 * seed, 170), lump)
+    table = run(tmp_path, photos)
+    assert set(table.status) == {"kept"}
+    assert table.group.is_unique
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_photo_in_a_screenshot_is_in_its_originals_group(seed, tmp_path):
+    photo, page = specimen(seed, (560, 450)).crop((120, 97, 440, 353)), Image.new("RGB", (340, 720), "white")
+    page.paste(photo, (10, 120))
+    ImageDraw.Draw(page).text((10, 390), "Fine specimen from the old mine, 5 cm\n" * 16, "black", font_size=17)
+    assert run(tmp_path, {"photo": photo, "page": page}).group.nunique() == 1
 
 
 def test_a_copy_under_a_solid_logo_is_kept_in_its_group(tmp_path):

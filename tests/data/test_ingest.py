@@ -33,6 +33,22 @@ def test_the_top_folder_is_the_species_and_clutter_is_ignored(tmp_path):
     ]
 
 
+@pytest.mark.parametrize(
+    "layout",
+    ["{part}_set/{species}", "{species}/{part}", "images/{part}/{species}", "{part}/all/images/{species}/2024"],
+)
+def test_the_species_and_the_part_are_found_in_other_layouts(layout, tmp_path):
+    expected = [(species, part) for species in ("gold", "quartz") for part in ("test", "train")]
+    files = {layout.format(species=species, part=part) + "/a.jpg": b"photo" for species, part in expected}
+    inputs = scanned(write_files(tmp_path / "photos", files), tmp_path)
+    assert sorted((item.label, item.split) for item in inputs) == expected
+
+
+def test_one_species_may_have_a_few_photos_in_folders(tmp_path):
+    files = dict.fromkeys(["x/a.jpg", "x/b.jpg", "x/2023/a.jpg", "x/2024/a.jpg"], b"photo")
+    assert {item.label for item in scanned(write_files(tmp_path / "photos", files), tmp_path)} == {"x"}
+
+
 def test_the_listing_follows_a_photo_changed_behind_a_manifest(tmp_path, monkeypatch):
     monkeypatch.setattr(digests, "SETTLED_NS", -1)
     manifest = write_files(tmp_path, {"a.jpg": b"old", "a.csv": "path,label\na.jpg,x\n"}) / "a.csv"
@@ -149,9 +165,14 @@ def test_odd_names_stay_as_they_are(tmp_path):
     assert set(rows.reason) == {""}
 
 
+def test_a_gap_is_not_a_species(tmp_path):
+    rows = labelled(tmp_path, ["?", "-", "#N/A", "nan", "NULL", "gold"])
+    assert rows.reason.tolist() == [*5 * ["no label"], ""]
+
+
 def test_several_minerals_are_not_a_new_species(tmp_path):
-    rows = labelled(tmp_path, ["gold, quartz", "gold; quartz", "Gold on quartz", "gold, Gold", ""])
-    assert rows.reason.tolist() == [*3 * ["names several minerals"], "", "no label"]
+    rows = labelled(tmp_path, ["gold, quartz", "gold; quartz", "Gold on quartz", "gold in quartz", "gold, Gold", ""])
+    assert rows.reason.tolist() == [*4 * ["names several minerals"], "", "no label"]
 
 
 def test_several_minerals_are_recognised_in_any_punctuation(tmp_path):

@@ -70,6 +70,54 @@ def test_optional_columns_are_read_and_gaps_are_no_group(tmp_path):
     assert (second.group, second.split, second.fold) == ("", "", None)
 
 
+def test_a_class_is_the_label_where_no_other_column_could_be(tmp_path):
+    assert pairs(read(tmp_path, "name,class,author\na.jpg,quartz,Ann\n")) == [("a.jpg", "quartz")]
+
+
+def test_one_line_says_which_columns_were_used(tmp_path, capsys):
+    (item,) = read(tmp_path, "file,Mineral species,set,author\na.jpg,quartz,test,Ann\n")
+    assert item.split == "test"
+    assert capsys.readouterr().err == (
+        "photos.csv: read the path from 'file', the label from 'Mineral species', the split from 'set'; "
+        "ignored 'author'.\n"
+    )
+
+
+@pytest.mark.parametrize(("role", "name"), [("split", "subset"), ("fold", "fold"), ("sha256", "sha256")])
+def test_an_optional_column_can_be_switched_off(role, name, tmp_path):
+    text = f"path,label,{name}\na.jpg,x,museum\n"
+    with pytest.raises(UserError, match=f"set data.columns.{role} to false"):
+        read(tmp_path, text)
+    assert pairs(read(tmp_path, text, columns={role: False})) == [("a.jpg", "x")]
+
+
+def grouped(group):
+    return "path,label,specimen\n" + "".join(f"{at}.jpg,{'xy'[at // 20]},{group(at)}\n" for at in range(40))
+
+
+@pytest.mark.parametrize("group", [lambda at: "silicate", lambda at: at % 20], ids=["a class", "ids that restart"])
+def test_groups_that_span_species_are_refused(group, tmp_path):
+    with pytest.raises(UserError, match=r"'specimen' should hold specimen ids.*data\.columns\.group to false"):
+        read(tmp_path, grouped(group))
+    assert {item.group for item in read(tmp_path, grouped(group), columns={"group": False})} == {""}
+    assert len(read(tmp_path, grouped(group), aliases={"X": "y"})) == 40
+
+
+@pytest.mark.parametrize("group", [lambda at: at % 33, lambda at: "s1" * (at in (0, 39))])
+def test_a_few_groups_may_have_several_labels(group, tmp_path):
+    assert len(read(tmp_path, grouped(group))) == 40
+
+
+@pytest.mark.parametrize("header", ["path,label,", "path,label"])
+def test_a_stray_cell_is_part_of_the_label_only_if_it_could_be_a_mineral(header, tmp_path):
+    inputs = read(tmp_path, f"{header}\na.jpg,quartz,2021\nb.jpg,quartz,?\nc.jpg,quartz,gold\n")
+    assert [item.label for item in inputs] == ["quartz", "quartz", "quartz, gold"]
+
+
+def test_a_quoted_note_may_have_several_lines(tmp_path):
+    assert len(read(tmp_path, 'path,label,note\na.jpg,x,"Alps, as in\nb.jpg"\nb.jpg,x,\n')) == 2
+
+
 def test_paths_are_relative_to_the_manifest_even_from_windows(tmp_path):
     write_files(tmp_path, {"rocks/a.jpg": b"photo"})
     found, lost = read(tmp_path, "path,label\nrocks\\a.jpg,x\nrocks/b.jpg,x\n")
@@ -88,7 +136,13 @@ def test_an_address_is_http_or_https(address, tmp_path):
     [
         ("a.csv", "", "lists no photos"),
         ("a.csv", "path,label\n", "lists no photos"),
-        ("a.csv", "path\na.jpg\n", "no column seems to hold the labels"),
+        ("a.csv", "path,group\na.jpg,1\n", "no column seems to hold the labels"),
+        ("a.txt", "train/a.jpg 0\ntrain/b.jpg 1\n", "one column.*comma, semicolon, tab"),
+        ("a.csv", "file,name,class\na.jpg,quartz,silicate\n", "label to one of 'name', 'class'"),
+        ("a.csv", "Photo,Mineral species,Category\na.jpg,x,y\n", "one of 'Mineral species', 'Category'"),
+        ("a.csv", "species,photo,photo2\nx,a.jpg,b.jpg\n", "'photo', 'photo2', or give each photo a row"),
+        ("a.tsv", 'path\tlabel\tplace\na.jpg\tx\t"\nb.jpg\tx\tUral\nc.jpg\tx\t"\n', "row 2 opens a quotation"),
+        ("a.csv", 'place,path,label\n",a.jpg,x\n",b.jpg,x\n', "row 2 opens a quotation"),
         ("a.csv", "path,label,split\na.jpg,x,holdout\n", "row 2: the split is 'holdout'"),
         ("a.csv", "path,label,fold\na.jpg,x,1.5\n", "row 2: the fold is '1.5'"),
         ("a.csv", 'path,label\na.jpg,"x\nb.jpg,y\n', "row 2 opens a quotation mark"),

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mineralid.data.partition import assign_folds, assign_parts, thin
+from mineralid.data.sources.manifest import FEW_MIXED
 from mineralid.data.split import write_photos_csv
 from mineralid.data.store import PhotoStore
 from tests.data.helpers import ingested, small_photo, split_table, write_files
@@ -20,6 +21,7 @@ ROWS = st.lists(
     ),
     max_size=30,
 ).map(lambda rows: [("0.jpg", "a", "", ""), *rows])
+ROWS = ROWS.filter(lambda rows: sum(bool(group) for _, _, group, _ in rows) <= FEW_MIXED)
 
 
 def run(work, rows, specimens=None, lookalikes=None, **options):
@@ -68,7 +70,13 @@ def test_a_given_split_that_leaks_keeps_its_test_photo(tmp_path, capsys):
     table = run(tmp_path, rows)
     assert table.split.tolist() == ["", "test", "train"]
     assert table.reason.iloc[0] == "copy of 0.jpg, which is in test: dropped from train"
+    assert table.leak.tolist() == [True, False, False]
     assert "The given split leaked" in capsys.readouterr().err
+
+
+def test_the_summary_names_the_first_species(tmp_path, capsys):
+    run(tmp_path, [(f"{number}.jpg", label, "", "") for number, label in enumerate("gfedcba")])
+    assert "of 7 species (a, b, c, d, e, ...)" in capsys.readouterr().err
 
 
 def test_only_a_verified_link_drops_a_photo_from_a_given_split(tmp_path):

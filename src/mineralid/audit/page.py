@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from mineralid.data.copies import LEAK
 from mineralid.data.partition import PARTS
 from mineralid.data.store import PhotoStore
 from mineralid.files import write_bytes
@@ -28,7 +27,6 @@ class Gallery:
 def write_page(store_dir: Path, table: Path, out_html: Path) -> None:
     rows = pd.read_parquet(table)
     rows["left_out"] = rows.status != "kept"
-    rows["leak"] = rows.reason.str.contains(LEAK, regex=False)
     rows = rows.sort_values(["left_out", "source"])
     html = render(
         "audit/page.html",

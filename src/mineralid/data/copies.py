@@ -13,7 +13,6 @@ from mineralid.data.store import INPUTS, PhotoStore
 # When one picture or specimen was given for two parts, the later of these keeps it.
 PRECEDENCE = {"": 0, "train": 1, "val": 2, "test": 3}
 SAME_RESOLUTION = 0.85
-LEAK = ": dropped from "  # in the reason of a photo that a given split had in two parts
 
 
 @dataclass
@@ -33,13 +32,20 @@ class Row:
     specimen: int = -1  # shared by the verified shots of one specimen
     lookalike: int = -1  # shared also by those that only the embedding suggests
     content: float = 1  # the share of the frame inside any plain border
+    leak: bool = False  # dropped because a given split had it in two parts
+    moved: bool = False  # from the part that it was given or drawn for
 
     def leave_out(self, status: str, reason: str) -> None:
         self.status, self.reason, self.split, self.fold = status, reason, "", None
 
     def give_way(self, other: "Row", relation: str) -> None:
-        leak = "" if self.split in ("", other.split) else f", which is in {other.split}{LEAK}{self.split}"
-        self.leave_out("duplicate", f"{relation} {other.source}{leak}")
+        self.leak = self.split not in ("", other.split)
+        where = f", which is in {other.split}: dropped from {self.split}" if self.leak else ""
+        self.leave_out("duplicate", f"{relation} {other.source}{where}")
+
+    def reject(self, reason: str) -> None:
+        self.leave_out("rejected", reason)
+        self.group = ""
 
 
 def read_rows(store_dir: Path, duplicates: Path) -> list[Row]:
@@ -48,8 +54,7 @@ def read_rows(store_dir: Path, duplicates: Path) -> list[Row]:
     rows = [Row(**values) for values in parquet.ParquetFile(store_dir / INPUTS).read().to_pylist()]
     for row in rows:
         if row.reason:
-            row.leave_out("rejected", row.reason)
-            row.group = ""
+            row.reject(row.reason)
         else:
             row.key = keys[row.photo]
             row.picture, row.specimen, row.lookalike, row.content = (

@@ -18,13 +18,8 @@ def is_clutter(name: str) -> bool:
     return name.startswith((".", "~$")) or name in CLUTTER or name.endswith(SIDECARS)
 
 
-def list_files(folder: Path) -> list[Path]:
-    """Every file at any depth, sorted. Names say nothing about whether a file is a photo."""
-    return [folder / name for name in relative_names(folder)]
-
-
 def relative_names(folder: Path) -> list[str]:
-    """As `list_files`, but as text relative to the folder, with forward slashes."""
+    """Every file at any depth, sorted, with forward slashes. Names say nothing about whether a file is a photo."""
     return sorted(_walk(os.fspath(folder), "", frozenset()))
 
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from mineralid.data.downloads import cache
-from mineralid.data.labels import resolve_labels
+from mineralid.data.labels import resolve_labels, too_rare
 from mineralid.data.photos import BadPhoto, normalise_with_area, pixels
 from mineralid.data.settings import DataSettings
 from mineralid.data.sources.faults import fail_on_disk_fault
@@ -57,8 +57,9 @@ def ingest(settings: DataSettings, listing: Path, store_dir: Path) -> None:
         _reject_rare(inputs, photos, settings.min_count)
         _summarise(inputs)
     rows = [vars(item) | entry._asdict() for item, entry in zip(inputs, stored, strict=True)]
+    schema = SCHEMA.with_metadata({"min_count": str(settings.min_count)})  # `split` counts again, without the copies.
     with atomic(store_dir / INPUTS) as scratch:
-        parquet.write_table(pa.Table.from_pylist(rows, SCHEMA), scratch)
+        parquet.write_table(pa.Table.from_pylist(rows, schema), scratch)
 
 
 def _decode(item: Input, folder: Path) -> tuple[bytes, int, int] | None:
@@ -107,7 +108,7 @@ def _reject_rare(inputs: list[Input], photos: list[int], min_count: int) -> None
     counts = Counter(label for label, _ in distinct)
     for item in inputs:
         if not item.reason and counts[item.label] < min_count:
-            item.reason = f"its species has fewer than {min_count} photos (data.min_count)"
+            item.reason = too_rare(min_count)
 
 
 def _summarise(inputs: list[Input]) -> None:

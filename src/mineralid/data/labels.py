@@ -9,11 +9,14 @@ from mineralid.data.sources.inputs import Input
 from mineralid.progress import notice
 
 BRACKETED = re.compile(r"(?<=.)\([^()]*\)")  # `Apatite-(Ca,F)` is one name.
-SEPARATOR = re.compile(r"[,;|+&]|\s(?:and|with|on|/)\s", re.IGNORECASE)
+SEPARATOR = re.compile(r"[,;|+&]|\s(?:and|with|on|in|/)\s", re.IGNORECASE)
 # Full-width punctuation, and the ideographic and Arabic commas and semicolon, as ASCII.
 PUNCTUATION = str.maketrans("\uff0c\uff1b\uff5c\uff0b\uff06\uff0f\uff08\uff09\u3001\uff64\u060c\u061b", ",;|+&/(),,,;")
 STRAY = ",; \uff0c\uff1b\u3001\uff64\u060c\u061b"  # at either end of a label
 VARIETY = re.compile(r"var(iety)?\b", re.IGNORECASE)  # So is `Quartz, var. amethyst`.
+# How programs write a gap. `NA` is not among them: it is a name like any other.
+GAPS = frozenset({"n/a", "#n/a", "nan", "<na>", "null", "\\n", "#ref!", "#value!"})
+GAP_MARKS = "?-. \u2013\u2014\uff1f"  # and how people do
 INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u2060\ufeff\u00ad"))
 
 
@@ -24,6 +27,10 @@ def tidy(label: str) -> str:
 def species_key(label: str) -> str:
     """Equal for all spellings of one species."""
     return tidy(label.replace("_", " ")).casefold()
+
+
+def too_rare(min_count: int) -> str:
+    return f"its species has fewer than {min_count} photos (data.min_count)"
 
 
 def resolve_labels(inputs: list[Input], settings: DataSettings) -> None:
@@ -51,6 +58,8 @@ def _species_named(label: str, aliases: dict[str, str], wanted: set[str]) -> set
     key = species_key(label)
     if key in aliases or key in wanted:
         return {aliases.get(key, key)}
+    if key in GAPS or not key.strip(GAP_MARKS):
+        return set()
     parts = [part.strip() for part in SEPARATOR.split(BRACKETED.sub("", key.translate(PUNCTUATION)))]
     names = [part for part in parts if part.lstrip("['\"")[:1].isalpha() and not VARIETY.match(part)]
     if len(names) > 1:

@@ -1,6 +1,6 @@
 """The `data`, `dedup` and `split` sections of `params.yaml`."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
@@ -18,15 +18,15 @@ Name = Annotated[str, BeforeValidator(_text)]
 
 
 class Columns(Section):
-    """A manifest's columns, by name or by number from 1. Those left out are recognised."""
+    """A manifest's columns, by name or by number from 1. Those left out are recognised; `false` is no such column."""
 
     path: str | None = None
     url: str | None = None
     label: str | None = None
-    group: str | None = None
-    split: str | None = None
-    fold: str | None = None
-    sha256: str | None = None
+    group: str | Literal[False] | None = None
+    split: str | Literal[False] | None = None
+    fold: str | Literal[False] | None = None
+    sha256: str | Literal[False] | None = None
 
 
 class DownloadSettings(Section):

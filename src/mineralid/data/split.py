@@ -4,29 +4,24 @@ from collections import Counter
 from pathlib import Path
 
 import pandas as pd
+from pyarrow import parquet
 
-from mineralid.data.copies import (
-    LEAK,
-    PRECEDENCE,
-    Row,
-    join_groups,
-    join_lookalikes,
-    keep_best_copies,
-    read_rows,
-    rows_by,
-)
+from mineralid.data.copies import PRECEDENCE, Row, join_groups, join_lookalikes, keep_best_copies, read_rows, rows_by
+from mineralid.data.labels import too_rare
 from mineralid.data.partition import PARTS, assign_parts, thin, untrained_groups
 from mineralid.data.settings import SplitSettings
+from mineralid.data.store import INPUTS
 from mineralid.data.tables import write_csv
 from mineralid.files import atomic
 from mineralid.progress import notice
 
 CSV_COLUMNS = ["source", "label", "status", "reason", "group", "split"]
-TYPES = dict.fromkeys(CSV_COLUMNS, "str") | {"fold": "Int64", "photo": "int64", "picture": "int64"}
+TYPES = dict.fromkeys(CSV_COLUMNS, "str") | {"fold": "Int64", "photo": "int64", "picture": "int64", "leak": "bool"}
+SPECIES_SHOWN = 5
 
 
 def split(store_dir: Path, duplicates: Path, settings: SplitSettings, seed: int, out: Path) -> None:
-    """Write a row for every input: `CSV_COLUMNS`, its `fold`, its `photo` in the store and its `picture`."""
+    """Write a row for every input: `CSV_COLUMNS`, its `fold`, `photo` in the store, `picture` and `leak`."""
     rows = read_rows(store_dir, duplicates)
     usable = _kept(rows)
     join_groups(usable)
@@ -35,6 +30,7 @@ def split(store_dir: Path, duplicates: Path, settings: SplitSettings, seed: int,
     for group in rows_by(lambda row: row.group, _kept(rows)):
         _agree_on_part(group)
     join_lookalikes(usable)
+    _reject_rare(_kept(rows), int(parquet.read_schema(store_dir / INPUTS).metadata[b"min_count"]))
 
     kept = _kept(rows)
     for group in rows_by(lambda row: row.group, kept):
@@ -68,6 +64,13 @@ def _agree_on_part(group: list[Row]) -> None:
             row.give_way(first, "same specimen as")
 
 
+def _reject_rare(kept: list[Row], min_count: int) -> None:
+    counts = Counter(row.label for row in kept)
+    for row in kept:
+        if counts[row.label] < min_count:
+            row.reject(too_rare(min_count))
+
+
 def _agree_on_fold(group: list[Row]) -> None:
     votes = Counter(row.fold for row in group if row.fold is not None)
     fold = min(votes, key=lambda fold: (-votes[fold], fold), default=None)
@@ -83,7 +86,7 @@ def _draw_parts(rows: list[Row], given: set[str], ratios: tuple[float, float, fl
         parts = assign_parts([row.label for row in free], [row.group for row in free], shares, seed)
         for row in free:
             if start and parts[row.group] != start:
-                row.reason = f"moved from train: the source has no {parts[row.group]} photos"
+                row.moved, row.reason = True, f"moved from train: the source has no {parts[row.group]} photos"
             row.split = parts[row.group]
 
 
@@ -92,25 +95,28 @@ def _train_every_species(rows: list[Row]) -> None:
     moved = untrained_groups([row.label for row in rows], [row.group for row in rows], parts)
     for row in rows:
         if row.group in moved:
-            row.split, row.reason = (
-                "train",
-                f"moved from {row.split}, so that every species has a training photo",
-            )
+            row.moved, row.reason = True, f"moved from {row.split}, so that every species has a training photo"
+            row.split = "train"
 
 
 def _thin(training: list[Row], imbalance: float, seed: int) -> None:
     keep = thin([row.label for row in training], [row.key for row in training], imbalance, seed)
     for row, stays in zip(training, keep, strict=True):
         if not stays:
-            row.split, row.reason = "unused", f"thinned to an imbalance of {imbalance:g}"
+            row.split, row.reason, row.moved = "unused", f"thinned to an imbalance of {imbalance:g}", False
 
 
 def _summarise(rows: list[Row]) -> None:
     statuses, parts = Counter(row.status for row in rows), Counter(row.split for row in _kept(rows))
     sizes = ", ".join(f"{parts[part]:,} {part}" for part in (*PARTS, "unused") if parts[part])
     left_out = ", ".join(f"{statuses[status]:,} {status}" for status in ("duplicate", "conflict", "rejected"))
-    notice(f"Kept {statuses['kept']:,} of {len(rows):,} photos ({sizes or 'none'}). Left out: {left_out}.")
-    if leaks := sum(LEAK in row.reason for row in rows):
+    species = sorted({row.label for row in _kept(rows)})
+    names = ", ".join(species[:SPECIES_SHOWN] + ["..."] * (len(species) > SPECIES_SHOWN))
+    notice(
+        f"Kept {statuses['kept']:,} of {len(rows):,} photos ({sizes or 'none'}), "
+        f"of {len(species):,} species ({names or 'none'}). Left out: {left_out}."
+    )
+    if leaks := sum(row.leak for row in rows):
         notice(f"The given split leaked: dropped {leaks:,} photos whose picture or specimen is in another part.")
-    if moved := Counter(row.reason for row in rows if row.reason.startswith("moved from")):
+    if moved := Counter(row.reason for row in rows if row.moved):
         notice("; ".join(f"{count:,} {reason}" for reason, count in sorted(moved.items())) + ".")

@@ -1,9 +1,12 @@
 """Finds a manifest's header, and which column holds what. Where that is ambiguous, it asks."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from string import digits
 
 from mineralid.data.settings import Columns
+from mineralid.data.sources.inputs import part_named
 from mineralid.errors import UserError
 
 Row = list[str]
@@ -13,13 +16,17 @@ HEADER_WITHIN = 100  # rows
 SYNONYMS = {
     "path": "file filename filepath image imagefile imagename imagepath img imgpath photo photopath picture",
     "url": "imageurl imgurl photourl pictureurl link imagelink photolink uri src",
-    "label": "labels species speciesname mineral minerals mineralname class classname category",
+    "label": "labels species speciesname mineral minerals mineralname mineralspecies class classname category",
     "group": "groupid specimen specimenid",
     "split": "subset partition",
     "fold": "kfold",
     "sha256": "sha256sum",
 }
 ROLES = {name: role for role, names in SYNONYMS.items() for name in (role, *names.split())}
+LOCATIONS = ("path", "url")
+# These may hold a class such as silicates, where another column seems to name the mineral.
+VAGUE_LABELS = ("class", "classname", "category")
+NAMES_A_MINERAL = re.compile(r"^(specimen|sample)?name$|mineral|species")
 
 ADDRESS = re.compile(r"[a-z][a-z0-9+.-]+://|data:|file:", re.IGNORECASE)
 PHOTO_NAME = re.compile(r".\.(jpe?g|jfif|png|webp|hei[cf]|avif|tiff?|bmp|gif|mpo)$", re.IGNORECASE)
@@ -32,6 +39,14 @@ class Layout:
     columns: dict[str, int]  # by role
     overflow: int | None  # cells from this column on are not expected; they name more minerals
 
+    def name(self, column: int) -> str:
+        return repr(self.header[column]) if column in _filled(self.header) else f"column {column + 1}"
+
+    def summary(self) -> str:
+        used = ", ".join(f"the {role} from {self.name(column)}" for role, column in self.columns.items())
+        ignored = [self.name(column) for column in _filled(self.header) if column not in self.columns.values()]
+        return f"read {used}" + (f"; ignored {', '.join(ignored)}" if ignored else "")
+
 
 def is_location(cell: str) -> bool:
     return bool(ADDRESS.match(cell) or PHOTO_NAME.search(cell))
@@ -42,27 +57,41 @@ def known_names(row: Row) -> int:
 
 
 def find_layout(rows: list[Row], named: Columns) -> Layout:
-    given = named.model_dump(exclude_none=True)
-    at = _find_header(rows[:HEADER_WITHIN], {_plain(name) for name in given.values() if not name.isdigit()})
-    header = [] if at is None else rows[at]
-    start = _first_photo(rows[:HEADER_WITHIN]) or 0 if at is None else at + 1
+    settled = named.model_dump(exclude_none=True)
+    given = {role: name for role, name in settled.items() if name is not False}
+    top = rows[:HEADER_WITHIN]
+    at = _find_header(top, {_plain(name) for name in given.values() if not name.isdigit()})
+    if at is None:
+        header, start = [], _first_photo(top) or 0
+    else:
+        header, start = rows[at], at + 1
     table = _Table(header, [row for row in rows[start:] if any(row)])
     if not table.body:
         raise UserError("it lists no photos")
+    if len(table.all) == 1:
+        raise UserError("it has one column, but needs a path and a label with a comma, semicolon, tab or | between")
 
     columns = {role: table.named(role, name) for role, name in given.items()}
-    for role in SYNONYMS:
-        settled = role in given or (role in ("path", "url") and given.keys() & {"path", "url"})
-        if not settled and (column := table.recognised(role, columns)) is not None:
-            columns[role] = column
-    if not any(table.holds_photos(columns[role]) for role in columns.keys() & {"path", "url"}):
-        columns |= {} if given.keys() & {"path", "url"} else table.photos_by_content(columns)
-    if "label" not in columns:
-        columns["label"] = table.label_by_elimination(columns)
-
+    _add_others(columns, table, set(settled))
     if header:
         return Layout(header, start, columns, overflow=max(_filled(header) + list(columns.values())) + 1)
     return Layout(header, start, columns, overflow=None if "label" in given else max(columns.values()) + 1)
+
+
+def _add_others(columns: dict[str, int], table: "_Table", settled: set[str]) -> None:
+    """The roles that the settings leave open: by the columns' names, or else by what they hold."""
+    if settled.intersection(LOCATIONS):  # To name one is to leave out the other.
+        settled = settled.union(LOCATIONS)
+    for role in SYNONYMS:
+        if role not in settled and (column := table.recognised(role, columns)) is not None:
+            columns[role] = column
+    has_photos = any(table.holds_photos(columns[role]) for role in LOCATIONS if role in columns)
+    if "path" not in settled and not has_photos:
+        columns |= table.photos_by_content(columns)
+    if "split" not in settled and "split" not in columns:
+        columns |= table.split_by_content(columns)
+    if "label" not in columns:
+        columns["label"] = table.label_by_elimination(columns)
 
 
 def _find_header(rows: list[Row], given: set[str]) -> int | None:
@@ -112,19 +141,28 @@ class _Table:
         free = {at: _plain(cell) for at, cell in enumerate(self.header) if at not in taken.values()}
         matches = [at for at, name in free.items() if name == role]
         matches = matches or [at for at, name in free.items() if ROLES.get(name) == role]
-        if len(matches) > 1 and role in ("path", "url"):
-            matches = list(filter(self.holds_photos, matches)) or matches
-        return self._only(role, matches) if matches else None
+        if not matches:
+            return None
+        if role in LOCATIONS:
+            numbered = [at for at, name in free.items() if name.rstrip(digits) == free[matches[0]]]  # photo2
+            matches = list(filter(self.holds_photos, sorted({*matches, *numbered}))) or matches
+        if free[matches[0]] in VAGUE_LABELS:
+            rivals = [at for at, name in free.items() if NAMES_A_MINERAL.search(name) and not self.holds_photos(at)]
+            matches = sorted({*matches, *rivals})
+        return self._only(role, matches)
 
     def holds_photos(self, column: int) -> bool:
-        cells = self._cells(column)
-        return 2 * sum(map(is_location, cells)) > len(cells)
+        return self._mostly(is_location, column)
 
     def photos_by_content(self, taken: dict[str, int]) -> dict[str, int]:
         matches = [at for at in self.all if at not in taken.values() and self.holds_photos(at)]
-        if not matches and taken.keys() & {"path", "url"}:
+        if not matches and taken.keys() & LOCATIONS:
             return {}  # Named as such, but the files have no extensions.
         return {"path": self._only("path", matches)}
+
+    def split_by_content(self, taken: dict[str, int]) -> dict[str, int]:
+        matches = [at for at in self.all if at not in taken.values() and self._mostly(part_named, at)]
+        return {"split": self._only("split", matches)} if matches else {}
 
     def label_by_elimination(self, taken: dict[str, int]) -> int:
         free = [at for at in self.all if at not in taken.values() and self._cells(at)]
@@ -136,16 +174,21 @@ class _Table:
         cells = self._cells(column)
         return 2 * len(cells) <= len(self.body) or not set(cells).isdisjoint(self._cells(first))
 
+    def _mostly(self, fits: Callable[[str], object], column: int) -> bool:
+        cells = self._cells(column)
+        return 2 * len(list(filter(fits, cells))) > len(cells)
+
     def _cells(self, column: int) -> list[str]:
         return [row[column] for row in self.body if column < len(row) and row[column]]
 
     def _only(self, role: str, matches: list[int]) -> int:
         if len(matches) == 1:
             return matches[0]
-        what = "photos' paths or addresses" if role in ("path", "url") else f"{role}s"
+        what = "photos' paths or addresses" if role in LOCATIONS else f"{role}s"
         problem = "several columns could hold" if matches else "no column seems to hold"
         choices = self._describe(matches or self.all)
-        raise UserError(f"{problem} the {what}: set data.columns.{role} to one of {choices}")
+        advice = ", or give each photo a row of its own" if matches and role in LOCATIONS else ""
+        raise UserError(f"{problem} the {what}: set data.columns.{role} to one of {choices}{advice}")
 
     def _describe(self, columns: list[int]) -> str:
         def describe(at: int) -> str:

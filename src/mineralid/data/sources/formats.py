@@ -43,27 +43,26 @@ def _text(manifest: Path, encoding: str) -> str:
 
 def _delimited(text: str) -> list[Row]:
     def rows(delimiter: str) -> Iterable[Row]:
-        return map(_cells, csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
+        return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
 
     def fit(delimiter: str) -> tuple[int, int, int]:
         # `csv.Sniffer` is misled by titles and by ragged rows, and crawls have both.
-        split = [row for row in islice(rows(delimiter), HEADER_WITHIN) if len(row) > 1]
+        split = [_cells(row) for row in islice(rows(delimiter), HEADER_WITHIN) if len(row) > 1]
         photos = sum(any(map(is_location, row)) for row in split)
         return max(map(known_names, split), default=0), photos, len(split)
 
-    table = list(rows(max(DELIMITERS, key=fit)))
+    delimiter = max(DELIMITERS, key=fit)
+    table = list(rows(delimiter))
     for number, row in enumerate(table, start=1):
-        if any("\n" in cell and any(map(is_location, _words(cell))) for cell in row) and _unclosed(text):
-            raise UserError(f"row {number} opens a quotation mark and never closes it")
-    return table
+        if any("\n" in cell and _holds_a_row(cell, delimiter, len(row)) for cell in row):
+            raise UserError(f"row {number} opens a quotation mark, which swallows the rows after it: remove the mark")
+    return list(map(_cells, table))
 
 
-def _words(cell: str) -> list[str]:
-    return cell.translate(dict.fromkeys(map(ord, DELIMITERS), " ")).split()
-
-
-def _unclosed(text: str) -> bool:
-    return text.count('"') % 2 == 1
+def _holds_a_row(cell: str, delimiter: str, width: int) -> bool:
+    """As after a stray quotation mark, or between two ditto marks. A note of several lines has too few delimiters."""
+    inner = _cells(cell.replace("\n", delimiter).split(delimiter))
+    return cell.count(delimiter) >= max(1, width - 1) and any(map(is_location, inner))
 
 
 def _json(text: str) -> list[Row]:

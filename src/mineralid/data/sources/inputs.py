@@ -1,8 +1,10 @@
 """One input as its source gave it, and the listing that holds them all."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from mineralid.files import atomic
@@ -12,6 +14,7 @@ PART_NAMES = {
     **dict.fromkeys(("val", "valid", "validation", "dev"), "val"),
     **dict.fromkeys(("test", "testing"), "test"),
 }
+PART_SUFFIX = re.compile(r"[ _-]?(set|data|dataset|split|images|photos)$")
 
 
 @dataclass
@@ -26,6 +29,12 @@ class Input:
     sha256: str = ""  # what the manifest expects
     digest: str = ""  # what the local file holds
     reason: str = ""  # why it is rejected; empty for as long as it is not
+
+
+@lru_cache
+def part_named(name: str) -> str:
+    """The part that a folder or a cell names, such as `Validation` or `train_set`, or nothing."""
+    return PART_NAMES.get(PART_SUFFIX.sub("", name.lower()), "")
 
 
 def write_listing(inputs: Iterable[Input], listing: Path) -> None:

@@ -2,29 +2,51 @@
 
 import os
 import re
+from collections import defaultdict
 from pathlib import Path
 
+from mineralid.data.labels import GAPS, species_key
 from mineralid.data.settings import DataSettings
 from mineralid.data.sources.columns import ADDRESS, Layout, Row, find_layout, is_location
 from mineralid.data.sources.formats import read_rows
-from mineralid.data.sources.inputs import PART_NAMES, Input
+from mineralid.data.sources.inputs import Input, part_named
 from mineralid.errors import UserError
+from mineralid.progress import notice
 
-# How programs write a gap. Not applied to labels, where `NA` is a name like any other.
-GAPS = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "<na>", "null", "none", "unknown", "?", "\\n"})
+EMPTY = GAPS | {"", "-", "?", "na", "none", "unknown"}  # in any column but the label
+FEW_MIXED = 10  # photos in groups with several labels, which any collection may have
 
 
 def read_manifest(manifest: Path, settings: DataSettings) -> list[Input]:
     try:
         rows = read_rows(manifest, settings.encoding)
         layout = find_layout(rows, settings.columns)
-        return [
+        inputs = [
             _input(row, number, layout, manifest.parent)
             for number, row in enumerate(rows[layout.start :], start=layout.start + 1)
             if any(row) and row != layout.header and not _is_comment(row)
         ]
+        _check_groups([item for item in inputs if item.group and item.label], layout, settings.aliases)
     except UserError as error:
         raise UserError(f"{manifest.name}: {error}") from None
+    notice(f"{manifest.name}: {layout.summary()}.")
+    return inputs
+
+
+def _check_groups(grouped: list[Input], layout: Layout, aliases: dict[str, str]) -> None:
+    """A group stays in one part, so `silicates`, or ids that start again for each species, would ruin the split."""
+    renamed = {species_key(alias): species_key(name) for alias, name in aliases.items()}
+    labels = defaultdict(set)
+    for item in grouped:
+        key = species_key(item.label)
+        labels[item.group].add(renamed.get(key, key))
+    mixed = [item.group for item in grouped if len(labels[item.group]) > 1]
+    if len(mixed) > max(FEW_MIXED, len(grouped) / 2):
+        raise UserError(
+            f"{layout.name(layout.columns['group'])} should hold specimen ids, but {len(mixed):,} of {len(grouped):,} "
+            f"photos share theirs with another species, as in {mixed[0][:40]!r}: give each specimen an id of its own, "
+            "or set data.columns.group to false"
+        )
 
 
 def _is_comment(row: Row) -> bool:
@@ -34,7 +56,7 @@ def _is_comment(row: Row) -> bool:
 def _input(row: Row, number: int, layout: Layout, folder: Path) -> Input:
     cells = {role: row[column] for role, column in layout.columns.items() if column < len(row)}
     label = cells.pop("label", "")
-    cells = {role: cell for role, cell in cells.items() if cell.lower() not in GAPS}
+    cells = {role: cell for role, cell in cells.items() if cell.lower() not in EMPTY}
     item = _locate(cells.get("path", ""), cells.get("url", ""), folder)
     item.source = item.source or f"row {number}"
 
@@ -42,11 +64,11 @@ def _input(row: Row, number: int, layout: Layout, folder: Path) -> Input:
     if extra and layout.columns["label"] + 1 != layout.overflow:
         item.reason = "the row has more cells than the header"
         return item
-    item.label = ", ".join([label, *extra])
+    item.label = ", ".join([label, *(cell for cell in extra if cell[0].isalpha())])  # `2021` is no mineral.
     item.group = cells.get("group", "")
     if split := cells.get("split"):
-        _check(split.lower() in PART_NAMES, number, "split", split, "train, val or test")
-        item.split = PART_NAMES[split.lower()]
+        item.split = part_named(split)
+        _check(item.split, number, "split", split, "train, val or test")
     if fold := cells.get("fold"):
         whole = re.fullmatch(r"(\d{1,9})([.,]0*)?", fold)
         _check(whole, number, "fold", fold, "a whole number from 0")
@@ -59,7 +81,10 @@ def _input(row: Row, number: int, layout: Layout, folder: Path) -> Input:
 
 def _check(valid: object, number: int, role: str, value: str, expected: str) -> None:
     if not valid:
-        raise UserError(f"row {number}: the {role} is {value[:70]!r}, but should be {expected}")
+        raise UserError(
+            f"row {number}: the {role} is {value[:70]!r}, but should be {expected}. "
+            f"To ignore the column, set data.columns.{role} to false"
+        )
 
 
 def _locate(path: str, url: str, folder: Path) -> Input:
