@@ -5,7 +5,7 @@ import pytest
 
 from mineralid.plotting import caveat, confusion, draw_confusions, save_figure, species_labels
 from mineralid.report.by_species import logit_gains
-from mineralid.report.looks import clusters
+from mineralid.report.clusters import k_means
 from mineralid.report.maps import evenly, flatten
 from mineralid.report.study import Study
 
@@ -40,7 +40,7 @@ def test_logit_gains_by_hand():
 
 def test_clusters_come_largest_first_with_the_typical_photo_in_front():
     features = np.array([[50.0], [0], [1], [3], [4], [20], [21], [23], [2.1]])
-    found = clusters(features)
+    found = k_means(features)
     assert [sorted(rows) for rows in found] == [[1, 2, 3, 4, 8], [5, 6, 7], [0]]
     assert [rows[0] for rows in found] == [8, 6, 0]
 
@@ -70,6 +70,6 @@ def test_values_line_up_with_the_species_in_order_of_frequency(trained, tiny_set
     assert matrix.sum(1).tolist() == study.tested.tolist() == np.bincount(study.ranks).tolist()
     assert matrix.sum(0).tolist() == np.bincount(study.logits("feb").argmax(1), minlength=4).tolist()
     np.testing.assert_allclose(study.recall("feb"), matrix.diagonal() / study.tested)
-    weights = study.finished["crt"].model().weights["classifier.weight"]
+    weights = study.finished["crt"].model(synthetic=False).weights["classifier.weight"]
     quartz = study.collection.species.index("quartz")
     assert study.norms("crt", "crt")[0] == pytest.approx(np.linalg.norm(weights[quartz]))

@@ -72,7 +72,7 @@ def test_the_page_needs_no_other_file_and_keeps_names_as_text(reported, browser)
 
     assert [url for url in requests if not url.startswith("data:")] == [address]
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-    assert page.locator("a[href='audit.html']").count() == 1 and page.locator(".look img").count() >= 4
+    assert page.locator("a[href='audit.html']").count() == 1 and page.locator(".cluster img").count() >= 4
     assert "3. <b>gold" in page.inner_text("#by-species")
     assert page.locator("#table2 td span").nth(3).inner_text() == f"{100 * test['macc']:.1f}"
     assert page.locator("#validation-scores td span").nth(3).inner_text() == f"{100 * validation['macc']:.1f}"

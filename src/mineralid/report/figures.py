@@ -7,20 +7,20 @@ from matplotlib.figure import Figure
 
 from mineralid.plotting import Draw, draw_confusions
 from mineralid.report import by_species, by_variant, maps
-from mineralid.report.looks import Look, draw_looks
+from mineralid.report.clusters import Cluster, draw_clusters
 from mineralid.report.study import Study
 from mineralid.variants import uses
 
 Plate = tuple[str, str, Draw]  # the file's name, the title, and how to draw it
 
 
-def comparisons(study: Study, looks: dict[int, list[Look]]) -> Iterator[Plate]:
+def comparisons(study: Study, clusters: dict[int, list[Cluster]]) -> Iterator[Plate]:
     """Numbered as in the first paper. One that lacks its variants or its test photos is left out."""
     yield "curves", "Training curves", partial(by_variant.draw_curves, study)
     yield "fig08-distribution", "Fig. 8. Photos of each species", partial(by_species.draw_distribution, study)
     yield from _of_classifiers(study)
-    if looks:
-        yield "fig05-clusters", "Fig. 5. Clusters within a species", partial(draw_looks, study, looks)
+    if clusters:
+        yield "fig05-clusters", "Fig. 5. Clusters within a species", partial(draw_clusters, study, clusters)
     if len(study.truth):
         yield from _of_answers(study)
     if len(study.truth) >= maps.FEWEST_PHOTOS:

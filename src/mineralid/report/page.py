@@ -13,7 +13,7 @@ from mineralid.pages.pictures import thumbnail
 from mineralid.plotting import caveat, save_figure
 from mineralid.progress import track
 from mineralid.report import figures, tables
-from mineralid.report.looks import Look, find_looks
+from mineralid.report.clusters import Cluster, find_clusters
 from mineralid.report.study import Scores, Study
 from mineralid.workspace import Workspace
 
@@ -21,9 +21,9 @@ from mineralid.workspace import Workspace
 def write_report(settings: Settings, workspace: Workspace) -> None:
     fusion = {backbone: _fusion_scores(backbone, workspace) for backbone in settings.fusion.backbones}
     study, note = Study(settings, workspace), caveat(settings.data.source)
-    looks = find_looks(study)
+    clusters = find_clusters(study)
     with atomic_folder(workspace.reports / "figures") as folder:
-        _write_figures(study, looks, note, folder)
+        _write_figures(study, clusters, note, folder)
     html = render(
         "report/page.html",
         settings=settings,
@@ -33,7 +33,7 @@ def write_report(settings: Settings, workspace: Workspace) -> None:
         members=tables.MEMBERS,
         differences=tables.differences(study),
         species=tables.species_rows(study),
-        looks=looks,
+        clusters=clusters,
         fusion=fusion,
         picture=partial(_picture, workspace.reports),
         thumbnail=partial(thumbnail, study.collection.store),
@@ -41,8 +41,8 @@ def write_report(settings: Settings, workspace: Workspace) -> None:
     write_bytes(workspace.reports / "index.html", html.encode())
 
 
-def _write_figures(study: Study, looks: dict[int, list[Look]], note: str, folder: Path) -> None:
-    plates = [*figures.comparisons(study, looks), *figures.of_each_variant(study)]
+def _write_figures(study: Study, clusters: dict[int, list[Cluster]], note: str, folder: Path) -> None:
+    plates = [*figures.comparisons(study, clusters), *figures.of_each_variant(study)]
     for name, title, draw in track(plates, "Figures", len(plates)):
         save_figure(folder / f"{name}.png", draw, title, note)
     for name in tables.MEMBERS:
