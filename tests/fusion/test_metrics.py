@@ -19,21 +19,26 @@ BY_HAND = {
 }
 
 
+def scores(confusion):
+    return eight_metrics(*np.repeat(np.argwhere(confusion), confusion[confusion > 0], axis=0).T)
+
+
 def undefined(confusion):
-    return {name for name, value in eight_metrics(np.array(confusion)).items() if math.isnan(value)}
+    return {name for name, value in scores(np.array(confusion)).items() if math.isnan(value)}
 
 
 @pytest.mark.parametrize("name", BY_HAND)
 def test_metric_matches_the_value_worked_out_by_hand(name):
-    assert eight_metrics(CONFUSION)[name] == pytest.approx(BY_HAND[name])
+    assert scores(CONFUSION)[name] == pytest.approx(BY_HAND[name])
 
 
 def test_a_species_without_a_photo_is_left_out_of_the_means():
-    assert eight_metrics(np.pad(CONFUSION, (0, 1))) == pytest.approx(BY_HAND)
+    found = scores(np.array([[2, 0, 0], [0, 1, 1], [0, 0, 0]]))
+    assert (found["accuracy"], found["precision"], found["fpr"]) == (0.75, 1, 0)
 
 
 def test_a_species_that_is_never_the_answer_has_no_precision():
-    assert eight_metrics(np.array([[3, 0], [1, 0]]))["precision"] == pytest.approx((3 / 4 + 0) / 2)
+    assert scores(np.array([[3, 0], [1, 0]]))["precision"] == pytest.approx((3 / 4 + 0) / 2)
 
 
 @pytest.mark.filterwarnings("error")
@@ -41,3 +46,8 @@ def test_what_is_undefined_is_nan():
     assert undefined([[3, 0], [1, 0]]) == {"mcc"}
     assert undefined([[3, 0], [0, 0]]) == {"specificity", "fpr", "mcc", "kappa"}
     assert undefined([[0, 0], [0, 0]]) == set(BY_HAND)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_photo_or_so_of_each_of_many_species_raises_no_warning():
+    assert scores(np.eye(40, dtype=int))["kappa"] == 1

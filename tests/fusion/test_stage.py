@@ -68,13 +68,13 @@ def test_validation_photos_are_learned_unless_the_set_was_thinned(workspace, mon
     table.to_parquet(workspace.table)
     monkeypatch.setattr(stage, "save_figure", lambda *_: None)
     monkeypatch.setattr(stage, "margins", lambda _, __, train, test, ___: given.extend(train) or np.eye(4)[test % 4])
-    fusion_stage("alexnet", 0, workspace)
+    fusion_stage("alexnet", 0, workspace, "minerals")
     assert set(Collection.load(workspace).parts[given]) == learned
 
 
 def test_no_test_photo_gives_nulls(workspace):
     relabel(workspace, "test", "train")
-    fusion_stage("alexnet", 0, workspace)
+    fusion_stage("alexnet", 0, workspace, "minerals")
     for name in ("alexnet.json", "alexnet/long_tail.json"):
         assert set(read_json(workspace.reports / "fusion" / name)["fc6+fc7"].values()) == {None}
 

@@ -1,31 +1,31 @@
 """The second paper's eight metrics. It names them without defining them; `docs/method.md` does."""
 
 import numpy as np
+from sklearn import metrics
+
+NAMES = ("accuracy", "sensitivity", "specificity", "precision", "fpr", "f1", "mcc", "kappa")
 
 
-def eight_metrics(confusion: np.ndarray) -> dict[str, float]:
-    """From photos by true species (rows) and answer (columns). NaN where a metric is undefined.
+def eight_metrics(labels: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
+    """The first six set each species against the rest, and are means over the species that have a photo.
 
-    The first six set each species against the rest, and are means over the species that have a photo.
+    NaN where a metric is undefined.
     """
-    right, photos, answered = (
-        each.astype(float) for each in (confusion.diagonal(), confusion.sum(1), confusion.sum(0))
+    if not len(labels):
+        return dict.fromkeys(NAMES, np.nan)
+    tested, answered = np.unique(labels), np.unique(predicted)
+    precision, recall, f1, _ = metrics.precision_recall_fscore_support(
+        labels, predicted, labels=tested, average="macro", zero_division=0
     )
-    total, tested = photos.sum(), photos > 0
-
-    def mean(values: np.ndarray) -> float:
-        return values[tested].sum() / tested.sum()
-
-    with np.errstate(invalid="ignore"):
-        recall, fpr = mean(right / photos), mean((answered - right) / (total - photos))
-        beyond_chance = total * right.sum() - photos @ answered
-        return {
-            "accuracy": recall,  # As the authors' code has it. The share of all photos is `top1` in long_tail.json.
-            "sensitivity": recall,
-            "specificity": 1 - fpr,
-            "precision": mean(right / answered.clip(min=1)),
-            "fpr": fpr,
-            "f1": mean(2 * right / (photos + answered)),
-            "mcc": beyond_chance / np.sqrt((total**2 - photos @ photos) * (total**2 - answered @ answered)),
-            "kappa": beyond_chance / (total**2 - photos @ answered),
-        }
+    others = metrics.multilabel_confusion_matrix(labels, predicted, labels=tested)[:, 0]  # turned down, let in
+    fpr = np.mean(others[:, 1] / others.sum(1)) if len(tested) > 1 else np.nan
+    return {
+        "accuracy": recall,  # As the authors' code has it. The share of all photos is `top1` in long_tail.json.
+        "sensitivity": recall,
+        "specificity": 1 - fpr,
+        "precision": precision,
+        "fpr": fpr,
+        "f1": f1,
+        "mcc": metrics.matthews_corrcoef(labels, predicted) if min(len(tested), len(answered)) > 1 else np.nan,
+        "kappa": metrics.cohen_kappa_score(labels, predicted) if len({*tested, *answered}) > 1 else np.nan,
+    }

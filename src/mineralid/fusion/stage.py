@@ -23,22 +23,22 @@ from mineralid.workspace import Workspace
 PAIRS = ("fc6+fc7", "fc7+fc8", "fc6+fc8")
 
 
-def fusion_stage(backbone: str, seed: int, workspace: Workspace, source: str = "") -> None:
+def fusion_stage(backbone: str, seed: int, workspace: Workspace, source: str) -> None:
     """`source` only decides whether the figures are marked as synthetic."""
     collection = Collection.load(workspace)
     train = collection.widest_fit().train
     counts = collection.counts(train)
     answers = _answer(backbone, collection, train, seed)
     order = by_frequency(counts)
-    matrices = {pair: confusion(each.labels, each.predicted, order) for pair, each in answers.items()}
 
     with atomic_folder(workspace.reports / "fusion" / backbone) as folder:
         write_csv(_predictions(answers, collection.species), folder / "predictions.csv")
         _write_scores(folder / "long_tail.json", {pair: measure(answers[pair], tiers(counts)) for pair in PAIRS})
-        for pair, matrix in matrices.items():
+        for pair, each in answers.items():
+            matrix = confusion(each.labels, each.predicted, order)
             draw = partial(draw_confusions, matrices={pair: matrix}, labels=species_labels(collection.species, order))
             save_figure(folder / f"{pair}.png", draw, f"Bi-layer fusion of {backbone}", caveat(source))
-    scores = {pair: eight_metrics(matrix) for pair, matrix in matrices.items()}
+    scores = {pair: eight_metrics(each.labels, each.predicted) for pair, each in answers.items()}
     _write_scores(workspace.reports / "fusion" / f"{backbone}.json", scores)
 
 
