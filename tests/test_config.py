@@ -23,6 +23,13 @@ def test_a_wrong_setting_is_named_in_one_line(change, message):
     assert "\n" not in str(error.value)
 
 
+@pytest.mark.parametrize("text", ["", "# nothing\n", "[1]"])
+def test_a_file_without_settings_is_named(text, tmp_path):
+    (tmp_path / "params.yaml").write_text(text)
+    with pytest.raises(UserError, match=r"params\.yaml holds no settings"):
+        load(tmp_path / "params.yaml", {"cfl.gamma": 1})
+
+
 def test_a_small_number_as_dvc_writes_it_is_a_number(tmp_path):
     (tmp_path / "params.yaml").write_text((TEMPLATE / "params.yaml").read_text().replace("0.0003", "3e-05"))
     assert load(tmp_path / "params.yaml").cfl.gamma == 0.00003

@@ -33,9 +33,11 @@ class Settings(TrainingSettings):
 def load(path: Path = TEMPLATE / "params.yaml", overrides: Mapping[str, Any] | None = None) -> Settings:
     """Read and check the settings. `overrides` maps dotted keys, such as `cfl.gamma`, to values."""
     values = parse_value(path.read_bytes(), path.name)
+    if not isinstance(values, dict):
+        raise UserError(f"{path.name} holds no settings")
     for key, value in (overrides or {}).items():
         *parents, leaf = key.split(".")
-        section = values
+        section: Any = values
         for parent in parents:
             section = section.get(parent)
             if not isinstance(section, dict):

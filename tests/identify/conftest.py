@@ -1,12 +1,12 @@
-import os
-import re
-import subprocess
+import shutil
 
 import pytest
 
 from mineralid import Identifier
+from mineralid.evaluation.evaluate import evaluate
 from mineralid.variants import FULL
-from tests.identify.helpers import reported
+from mineralid.workspace import Workspace
+from tests.identify.helpers import reported, serving
 
 
 @pytest.fixture(scope="session")
@@ -42,9 +42,13 @@ def server_scratch(tmp_path_factory):
 @pytest.fixture(scope="session")
 def server(model, server_scratch):
     """The address of a real `mineralid serve`."""
-    command, env = ["mineralid", "serve", "--model", model, "--port", "0"], os.environ | {"TMPDIR": str(server_scratch)}
-    with subprocess.Popen(command, cwd=server_scratch, env=env, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            yield re.search(r"http://\S+", process.stderr.readline())[0]
-        finally:
-            process.terminate()
+    with serving(model, server_scratch) as (address, _):
+        yield address
+
+
+@pytest.fixture(scope="session")
+def sample_model(trained, tiny_settings, tmp_path_factory):
+    """As the pipeline saves it when the source is the sample."""
+    workspace = Workspace(shutil.copytree(trained.root, tmp_path_factory.mktemp("sample") / "project"))
+    evaluate(tiny_settings({"data.source": "data/sample", "variants": [FULL]}), workspace)
+    return workspace.models / FULL

@@ -1,5 +1,7 @@
 import csv
 import io
+import os
+import re
 import shutil
 import socket
 import subprocess
@@ -57,6 +59,17 @@ def wait_until(condition):
             return
         time.sleep(0.05)
     raise TimeoutError
+
+
+@contextmanager
+def serving(model, scratch):
+    """The address of a real `mineralid serve`, and the rest of its stderr."""
+    command, env = ["mineralid", "serve", "--model", model, "--port", "0"], os.environ | {"TMPDIR": str(scratch)}
+    with subprocess.Popen(command, cwd=scratch, env=env, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            yield re.search(r"http://\S+", process.stderr.readline())[0], process.stderr
+        finally:
+            process.terminate()
 
 
 @contextmanager

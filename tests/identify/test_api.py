@@ -37,6 +37,22 @@ def test_a_bad_photo_keeps_its_place_among_the_answers(identifier, quartz):
         identifier.identify()
 
 
+def test_a_list_for_a_photo_and_a_photo_for_a_list_are_refused(identifier, quartz):
+    with pytest.raises(UserError, match="a path, bytes or a PIL image, not list"):
+        identifier.identify([quartz, quartz])
+    for one in (str(quartz.parent), quartz.parent, quartz.read_bytes()):
+        with pytest.raises(UserError, match="in a list"):
+            identifier.identify_each(one)
+
+
+def test_a_species_with_a_slash_is_learned_and_named(tiny_settings, tiny_photos, tmp_path):
+    changes = {"data.aliases": {"quartz": "a/b"}, "variants": ["baseline"]}
+    workspace = tiny.run_stages(tiny_settings(changes), tmp_path)
+    done = run("identify", tiny_photos / "quartz/00.jpg", "--model", workspace.models / "baseline", "--format", "json")
+    assert json.loads(done.stdout)[0]["top"][0]["species"] == "a/b"
+    assert ",a/b,a/b," in (workspace.reports / "predictions.csv").read_text()
+
+
 def test_repeating_a_photo_adds_no_certainty(identifier, quartz):
     once, thrice = identifier.identify(quartz), identifier.identify(quartz, quartz, quartz)
     assert thrice.probabilities == pytest.approx(once.probabilities, abs=1e-5)

@@ -2,6 +2,7 @@ import io
 import json
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,25 @@ def test_explain_writes_a_page_and_never_over_a_file(model, quartz, tmp_path, br
     assert page.inner_text("h2") == "quartz"
     assert page.evaluate("[...document.images].map(image => image.naturalWidth)") == [96] * 6
     assert_refused(run(*arguments), "already exists")
+
+
+def test_a_model_of_the_sample_says_so_once(sample_model, quartz, tmp_path):
+    done = run("identify", quartz, quartz, "--model", sample_model, "--explain", tmp_path / "why.html")
+    texts = done.stdout, done.stderr, (tmp_path / "why.html").read_text()
+    assert [text.count("synthetic sample") for text in texts] == [0, 1, 1]
+
+
+def test_two_commands_at_once_convert_the_backbone_once(model, quartz, identifier, tmp_path):
+    def identify(_):
+        env = os.environ | {"MINERALID_CACHE": str(tmp_path)}
+        return run("identify", quartz, "--model", model, "--format", "json", env=env)
+
+    with ThreadPoolExecutor(2) as pool:
+        both = list(pool.map(identify, range(2)))
+    answer = {"source": str(quartz)} | identifier.identify(quartz).as_json(5)
+    assert [json.loads(done.stdout) for done in both] == [[answer]] * 2
+    assert sum(done.stderr.count("Converting") for done in both) == 1
+    assert len(list(tmp_path.glob("graphs/*.onnx"))) == 1
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ ranges = st.lists(st.floats(1, 10), min_size=2, max_size=2).map(lambda ends: Har
     ("values", "ends"),
     [
         ([6.5, "6.5", " 6,5 ", "6½", "6 1/2", np.float32(6.5)], (6.5, 6.5)),
-        ([(6, 7), "6-7", "6 – 7", "6 to 7", Hardness(6, 7)], (6, 7)),
+        ([(6, 7), [6, 7], "6-7", "6 – 7", "6 to 7", Hardness(6, 7)], (6, 7)),
         ([">5.5", "> 5½"], (5.5, 10)),
         (["<3"], (1, 3)),
     ],
@@ -26,7 +26,9 @@ def test_hardness_is_read_as_people_write_it(values, ends):
     assert {Hardness.parse(value) for value in values} == {Hardness(*ends)}
 
 
-@pytest.mark.parametrize("value", ["", "hard", "0", "11", "7-6", "-3", float("nan"), (0, 3), "1e1"])
+@pytest.mark.parametrize(
+    "value", ["", "hard", "0", "11", "7-6", "-3", float("nan"), (0, 3), [7, 6], (6, None), (5, 6, 7), "1e1"]
+)
 def test_what_is_not_a_hardness_is_refused(value):
     with pytest.raises(UserError, match="hardness"):
         Hardness.parse(value)

@@ -32,6 +32,27 @@ def test_a_missing_or_damaged_file_is_named(name, fault, folder):
         SavedModel.load(folder)
 
 
+@pytest.mark.parametrize(
+    ("field", "values", "cause"),
+    [
+        ("species", list("abcde"), "has 5 entries under species, but its weights know 4"),
+        ("species", list("abc"), "has 3 entries under species"),
+        ("species", list("abca"), "names the species 'a' twice"),
+        ("cutoffs", [0.5], "has 1 entries under cutoffs"),
+    ],
+)
+def test_a_card_that_disagrees_with_its_weights_is_named(field, values, cause, folder):
+    card = json.loads((folder / "model.json").read_text())
+    (card if field in card else card["calibration"])[field] = values
+    (folder / "model.json").write_text(json.dumps(card))
+    with pytest.raises(UserError, match=f"model.json {cause}"):
+        SavedModel.load(folder)
+
+
+def test_a_card_that_does_not_say_is_not_synthetic():
+    assert not SavedModel.load(Path(__file__).with_name("format-1")).card.synthetic
+
+
 def test_a_newer_format_is_refused(folder):
     (folder / "model.json").write_text(json.dumps({"format": 2}))
     with pytest.raises(UserError, match="has format 2"):

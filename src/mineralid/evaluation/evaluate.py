@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from mineralid.config import Settings
 from mineralid.data.tables import write_csv
 from mineralid.evaluation.finished import Finished
 from mineralid.evaluation.geometry import measure_geometry
@@ -18,7 +19,7 @@ from mineralid.training.collection import Collection, Fit
 from mineralid.training.scores import last_checkpoint
 from mineralid.training.settings import TrainingSettings
 from mineralid.variants import VARIANTS
-from mineralid.workspace import Workspace
+from mineralid.workspace import Workspace, is_sample
 
 
 def finish_all(settings: TrainingSettings, workspace: Workspace) -> dict[str, Finished]:
@@ -26,7 +27,7 @@ def finish_all(settings: TrainingSettings, workspace: Workspace) -> dict[str, Fi
     return {variant: Finished(variant, collection, settings, workspace) for variant in settings.in_order}
 
 
-def evaluate(settings: TrainingSettings, workspace: Workspace) -> None:
+def evaluate(settings: Settings, workspace: Workspace) -> None:
     finished = finish_all(settings, workspace)
     first = next(iter(finished.values()))
     results = {variant: Result(each.validation, each.test, _extras(each)) for variant, each in finished.items()}
@@ -38,15 +39,15 @@ def evaluate(settings: TrainingSettings, workspace: Workspace) -> None:
         workspace.reports / "curves.csv",
     )
     _write_plots(finished, workspace)
-    _write_models(finished, workspace.models)
+    _write_models(finished, workspace.models, is_sample(settings.data.source))
     notice(summary_table(read_json(workspace.reports / "metrics.json"), f"On {len(first.test):,} test photos"))
 
 
-def _write_models(finished: Mapping[str, Finished], models: Path) -> None:
+def _write_models(finished: Mapping[str, Finished], models: Path, synthetic: bool) -> None:
     """All are written before any replaces the last good one. Whatever else the user keeps there stays."""
     with ExitStack() as replacements:
         for variant, each in finished.items():
-            each.model().save(replacements.enter_context(atomic_folder(models / variant)))
+            each.model(synthetic).save(replacements.enter_context(atomic_folder(models / variant)))
     for outdated in set(VARIANTS) - set(finished):
         shutil.rmtree(models / outdated, ignore_errors=True)
 

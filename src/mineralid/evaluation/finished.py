@@ -37,7 +37,7 @@ class Finished:
         self.calibration = calibrate(held_out.logits, held_out.similarities, labels, self.counts)
         self.validation, self.test = self._answers(held_out), self._answers(test)
 
-    def model(self) -> SavedModel:
+    def model(self, synthetic: bool) -> SavedModel:
         prepared, rows = Prepared(self.workspace.features), self.collection.gallery(self.fit)
         weights = prepared.stem(FINAL) | last_checkpoint(self.workspace, self.variant).network
         weights["classifier.bias"] = weights["classifier.bias"] + self.shift
@@ -49,6 +49,7 @@ class Finished:
             extractor=prepared.extraction(),
             calibration=self.calibration,
             settings=self.settings.of(self.variant),
+            synthetic=synthetic,
         )
         keys_array = np.frombuffer(keys, np.uint8).reshape(len(rows), -1)
         return SavedModel(

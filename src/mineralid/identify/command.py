@@ -22,6 +22,7 @@ from mineralid.progress import notice, track
 MOST_EXPLAINED = 100
 
 Named = tuple[str, Look]
+Judged = tuple[list[Named], Answer]
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ def identify(paths: list[Path], model: Path, hardness_table: Path | None, questi
     if question.page:
         _check_page(question.page, len(files))
     identifier = Identifier(model, hardness_table)
+    if identifier.caveat:
+        notice(identifier.caveat)
     if hardness and (unlisted := identifier.without_hardness):
         notice(printable(f"No hardness is known for {', '.join(unlisted)}, so the test does not count against them."))
 
@@ -46,20 +49,14 @@ def identify(paths: list[Path], model: Path, hardness_table: Path | None, questi
     looks = _readable(identifier, files)
     looks = chain([next(looks)], looks)  # If no photo is readable, nothing is written.
     specimens = [list(looks)] if question.specimen else ([look] for look in looks)
-    WRITERS[question.style](_answers(identifier, specimens, hardness, question), question.top, out)
-
-
-def _answers(
-    identifier: Identifier, specimens: Iterable[list[Named]], hardness: Hardness | None, question: Question
-) -> Iterator[tuple[str, Answer]]:
-    sections = []
-    for photos in specimens:
-        answer = identifier.judge([look for _, look in photos], hardness)
-        yield " + ".join(source for source, _ in photos), answer
-        if question.page:
-            sections.append(answer_section(identifier, photos, answer, hardness, question.top))
+    judged: Iterable[Judged] = ((each, identifier.judge([look for _, look in each], hardness)) for each in specimens)
     if question.page:
-        write_bytes(question.page, explained_page(sections).encode())
+        judged = list(judged)  # The page needs them again.
+    answers = ((" + ".join(source for source, _ in photos), answer) for photos, answer in judged)
+    WRITERS[question.style](answers, question.top, out)
+    if question.page:
+        sections = [answer_section(identifier, *each, hardness, question.top, explain=True) for each in judged]
+        write_bytes(question.page, explained_page(sections, identifier.caveat).encode())
         notice(f"The explanations are in {question.page}.")
 
 

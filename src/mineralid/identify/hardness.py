@@ -29,10 +29,10 @@ class Hardness:
         return f"{self.low:g}" if self.low == self.high else f"{self.low:g} to {self.high:g}"
 
     @classmethod
-    def parse(cls, value: "float | tuple[float, float] | str | Hardness") -> Self:
-        """From 6.5, (6, 7), or text such as `6.5`, `6,5`, `6½`, `6-7`, `6 to 7`, `>5.5` and `<3`."""
-        if isinstance(value, tuple):
-            return cls(*value)
+    def parse(cls, value: "Measured") -> Self:
+        """From 6.5, (6, 7), [6, 7], or text such as `6.5`, `6,5`, `6½`, `6-7`, `6 to 7`, `>5.5` and `<3`."""
+        if isinstance(value, tuple | list) and len(value) == 2:
+            return cls(cls.parse(value[0]).low, cls.parse(value[1]).high)
         text = re.sub(r"\s*(½|\s1/2)", ".5", str(value).strip().replace(",", "."))
         if match := RANGE.fullmatch(text):
             return cls(float(match[1]), float(match[2] or match[1]))
@@ -46,4 +46,4 @@ class Hardness:
         return BLUNDER + (1 - BLUNDER) * math.exp(-((gap / ERROR) ** 2) / 2)
 
 
-Measured = float | tuple[float, float] | str | Hardness
+Measured = float | tuple[float, float] | list[float] | str | Hardness

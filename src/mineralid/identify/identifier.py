@@ -25,6 +25,9 @@ from mineralid.workspace import Workspace
 
 Location = str | PathLike[str]
 Photo = Location | bytes | Image.Image
+ONE_PHOTO = (str, PathLike, bytes, Image.Image)
+
+SYNTHETIC = "This model was trained on the synthetic sample, so it says nothing about real specimens."
 
 
 class Identifier:
@@ -38,6 +41,11 @@ class Identifier:
         self._score = open_scorer(self.model)
 
     @property
+    def caveat(self) -> str:
+        """What must be said with every answer, if anything."""
+        return SYNTHETIC if self.model.card.synthetic else ""
+
+    @property
     def without_hardness(self) -> list[str]:
         """The species that no table has a range for."""
         return [name for name, known in zip(self.species, self.ranges, strict=True) if known is None]
@@ -48,8 +56,7 @@ class Identifier:
 
     def identify_each(self, photos: Iterable[Photo], hardness: Measured | None = None) -> Iterator[Answer | BadPhoto]:
         """An answer for each photo, in order and on all cores. An unreadable one gives its `BadPhoto` instead."""
-        for look in self.look(photos):
-            yield look if isinstance(look, BadPhoto) else self.judge([look], hardness)
+        return (look if isinstance(look, BadPhoto) else self.judge([look], hardness) for look in self.look(photos))
 
     def explain(self, photo: Photo, species: str | None = None) -> Explanation:
         """Where the evidence for `species` lies, by default the likeliest, and which training photos look alike."""
@@ -58,6 +65,8 @@ class Identifier:
 
     def look(self, photos: Iterable[Photo]) -> Iterator[Look | BadPhoto]:
         """The slow step. `judge` and `explain_look` can share its results."""
+        if isinstance(photos, ONE_PHOTO):
+            raise UserError("give several photos in a list, or a folder's as Path(folder).iterdir()")
         decoded, to_score = tee(thread_map(_decode, photos))
         looks = self._score(stored for stored in to_score if isinstance(stored, bytes))
         return (stored if isinstance(stored, BadPhoto) else next(looks) for stored in decoded)
@@ -90,6 +99,8 @@ class Identifier:
 
 
 def _decode(photo: Photo) -> bytes | BadPhoto:
+    if not isinstance(photo, ONE_PHOTO):
+        return BadPhoto(f"a photo is a path, bytes or a PIL image, not {type(photo).__name__}")
     given = photo if isinstance(photo, bytes | Image.Image) else Path(photo)
     try:
         return normalise(given)

@@ -41,10 +41,12 @@ def _rows(path: Path) -> list[list[str]]:
         raise UserError("there is no such file")
     if path.stat().st_size > MAX_MEGABYTES * 1e6:
         raise UserError(f"a hardness table may have up to {MAX_MEGABYTES} MB")
-    try:
-        return read_rows(path, "utf-8")
-    except UserError as error:  # Its advice on encodings names a setting that only manifests have.
-        raise UserError(str(error).partition(", or set data.encoding")[0]) from None
+    if path.suffix.lower() in TEXT:
+        try:
+            path.read_bytes().decode()
+        except UnicodeError:  # `read_rows` would advise a setting that only manifests have.
+            raise UserError("the text is in another encoding: save it as UTF-8") from None
+    return read_rows(path, "utf-8")
 
 
 def _entries(rows: list[list[str]]) -> dict[str, Hardness]:

@@ -1,6 +1,7 @@
 """A model folder: `model.json` and `weights.safetensors`. Both are plain data, so loading one runs no code."""
 
 import hashlib
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -36,6 +37,7 @@ class Card(Section):
     extractor: Encoding | FromPixels
     calibration: Calibration
     settings: dict[str, Any]
+    synthetic: bool = False  # trained on the sample
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,7 @@ class SavedModel:
         if hashlib.sha256(packed).hexdigest() != digest:
             raise UserError(f"{folder / WEIGHTS} is damaged, or belongs to another model")
         weights = safetensors.load(packed)
+        _check_species(card, len(weights["classifier.bias"]), folder / CARD)
         return cls(
             card,
             weights,
@@ -96,3 +99,17 @@ def read_card(folder: Path) -> tuple[Card, str]:
         return Card.model_validate(values), digest
     except (ValidationError, ValueError, KeyError, TypeError, AttributeError):
         raise UserError(f"{folder / CARD} is damaged") from None
+
+
+def _check_species(card: Card, learned: int, path: Path) -> None:
+    """People edit the card, to rename a species."""
+    if twice := [name for name, count in Counter(card.species).items() if count > 1]:
+        raise UserError(f"{path} names the species {twice[0]!r} twice")
+    lists: dict[str, list] = {
+        "species": card.species,
+        "training_photos": card.training_photos,
+        "cutoffs": card.calibration.cutoffs,
+    }
+    for name, values in lists.items():
+        if len(values) != learned:
+            raise UserError(f"{path} has {len(values)} entries under {name}, but its weights know {learned} species")

@@ -48,7 +48,7 @@ def create_app(identifier: Identifier, limits: Limits) -> FastAPI:
 
     @app.get("/", response_class=HTMLResponse, include_in_schema=False)
     async def page() -> str:
-        return render(f"{TEMPLATES}/index.html", species=identifier.species, limits=limits)
+        return render(f"{TEMPLATES}/index.html", species=identifier.species, caveat=identifier.caveat, limits=limits)
 
     @app.post("/answer", response_class=HTMLResponse, include_in_schema=False)
     async def answer(photos: Photos, hardness: Mohs = "", explain: Explain = False) -> str:
@@ -68,7 +68,11 @@ def create_app(identifier: Identifier, limits: Limits) -> FastAPI:
     async def health() -> dict[str, Any]:
         """The model and the limits. It answers even when the queue is full."""
         card = identifier.model.card
-        return {"status": "ok", "variant": card.variant, "species": card.species, "limits": asdict(limits)}
+        return {
+            "status": "ok",
+            **card.model_dump(include={"variant", "species", "synthetic"}),
+            "limits": asdict(limits),
+        }
 
     return app
 
@@ -76,7 +80,7 @@ def create_app(identifier: Identifier, limits: Limits) -> FastAPI:
 def _as_html(identifier: Identifier, photos: list[UploadFile], hardness: Hardness | None, explain: bool) -> str:
     named = list(_look(identifier, photos))
     answer = identifier.judge([look for _, look in named], hardness)
-    return answer_section(identifier, named if explain else [], answer, hardness, DEFAULT_TOP)
+    return answer_section(identifier, named, answer, hardness, DEFAULT_TOP, explain)
 
 
 def _as_json(
@@ -91,10 +95,11 @@ def _as_json(
 
 
 def _look(identifier: Identifier, photos: list[UploadFile]) -> Iterator[tuple[str, Look]]:
-    for photo, look in zip(photos, identifier.look(photo.file.read() for photo in photos), strict=True):
+    looks = identifier.look(photo.file.read() for photo in photos)
+    for position, (photo, look) in enumerate(zip(photos, looks, strict=True)):
         name = photo.filename or "the photo"
         if isinstance(look, BadPhoto):
-            raise BadPhoto(f"{name}: {look}")
+            raise HTTPException(422, f"{name}: {look}", {"Unreadable-Photo": str(position)})
         yield name, look
 
 

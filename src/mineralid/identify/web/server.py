@@ -28,6 +28,8 @@ def serve(identifier: Identifier, host: str, port: int) -> None:
     else:
         notice("There is no password: anyone who can reach this port can use the model and see its training photos.")
     notice(f"Serving on http://{address}:{port} until Ctrl-C.")
+    if identifier.caveat:
+        notice(identifier.caveat)
     uvicorn.Server(uvicorn.Config(app, log_level="warning", headers=HEADERS)).run([listener])
 
 
@@ -35,5 +37,4 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port))
     except OSError as error:
-        cause = (error.strerror or str(error)).partition(" (while")[0].lower()
-        raise UserError(f"cannot listen on {host}:{port} ({cause}): choose another --host or --port") from None
+        raise UserError(f"cannot listen: {error.strerror}. Choose another --host or --port") from None

@@ -35,8 +35,16 @@ function forgetAnswer() {
   result.replaceChildren();
 }
 
-async function ask() {
-  if (!photos.length) return say("Add a photo first.", true);
+async function refused(response, leftOut) {
+  const { detail } = await response.json();
+  const unreadable = response.headers.get("Unreadable-Photo");
+  if (unreadable === null) return say(leftOut + detail, true);
+  hold(photos.filter((_, position) => position !== Number(unreadable)));
+  ask(`${leftOut}Left out ${detail}. `);
+}
+
+async function ask(leftOut = "") {
+  if (!photos.length) return say(leftOut || "Add a photo first.", true);
   forgetAnswer();
   const body = new FormData();
   for (const photo of photos) body.append("photos", photo);
@@ -48,10 +56,10 @@ async function ask() {
       say(explain ? "Finding the evidence…" : "Identifying…");
       body.set("explain", explain);
       const response = await fetch("answer", { method: "POST", body, signal });
-      if (!response.ok) return say((await response.json()).detail, true);
+      if (!response.ok) return await refused(response, leftOut);
       result.innerHTML = await response.text(); // The server has escaped every name in it.
     }
-    say("");
+    say(leftOut, Boolean(leftOut));
   } catch (error) {
     if (error.name !== "AbortError") say("The server did not answer. Is it still running?", true);
   }
@@ -67,6 +75,7 @@ document.addEventListener("drop", (event) => {
   event.preventDefault();
   add([...event.dataTransfer.files]);
 });
+hardness.addEventListener("change", () => photos.length && ask());
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   ask();
