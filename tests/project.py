@@ -1,11 +1,15 @@
 """A real project in a scratch folder, driven as its user would."""
 
+import os
 import re
+import resource
 import socket
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
 import httpx
 import psutil
@@ -37,6 +41,19 @@ class Project:
         assert (done.returncode == 0) == succeeds, done.stdout
         return done.stdout
 
+    def python_on_a_full_disk(self, room, *arguments, succeeds, **env):
+        """No file can grow beyond `room` bytes."""
+        done = subprocess.run(
+            [sys.executable, "-B", *arguments],  # Python would leave .pyc files that are cut short.
+            cwd=self.folder,
+            env=os.environ | env,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+            capture_output=True,
+            text=True,
+        )
+        assert (done.returncode == 0) == succeeds and "Traceback" not in done.stderr, done.stderr
+        return done.stderr
+
     def commit(self):
         self.run("git", "config", "user.name", "Test")
         self.run("git", "config", "user.email", "test@example.org")
@@ -49,10 +66,13 @@ class Project:
     def read(self, name):
         return (self.folder / name).read_text()
 
+    def contents(self, pattern):
+        return {path: path.read_bytes() for path in self.folder.glob(pattern) if path.is_file()}
+
     def mlflow(self):
         import mlflow
 
-        return mlflow.MlflowClient(f"sqlite:///{self.folder}/mlruns/mlflow.db")
+        return mlflow.MlflowClient(f"sqlite:///{quote(str(self.folder))}/mlruns/mlflow.db")
 
     def runs(self):
         return runs_of(self.mlflow())

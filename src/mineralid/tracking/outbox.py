@@ -10,15 +10,21 @@ RECORD = "record.json"
 
 
 class Outbox:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    """A store's runs wait in `STORE/FINGERPRINT`. One in plain `FINGERPRINT` names no store, so any may take it."""
+
+    def __init__(self, root: Path, store: str) -> None:
+        self.root, self.folder = root, root / store
 
     def waiting(self) -> list[Record]:
-        files = sorted(self.folder.glob(f"[!.]*/{RECORD}"), key=lambda file: file.stat().st_mtime)
+        files = [file for folder in (self.root, self.folder) for file in folder.glob(f"[!.]*/{RECORD}")]
+        files.sort(key=lambda file: file.stat().st_mtime)
         return [_placed(Record.model_validate_json(file.read_bytes()), file.parent) for file in files]
 
+    def for_other_stores(self) -> int:
+        return sum(file.parents[1] != self.folder for file in self.root.glob(f"*/[!.]*/{RECORD}"))
+
     def put(self, record: Record) -> None:
-        if (self.folder / record.fingerprint / RECORD).exists():
+        if any((folder / record.fingerprint / RECORD).exists() for folder in (self.root, self.folder)):
             return
         with atomic_folder(self.folder / record.fingerprint) as folder:
             copy = _placed(record, folder)
@@ -30,8 +36,9 @@ class Outbox:
             (folder / RECORD).write_text(record.model_dump_json(), encoding="utf-8")
 
     def remove(self, record: Record) -> None:
-        (self.folder / record.fingerprint / RECORD).unlink(missing_ok=True)
-        shutil.rmtree(self.folder / record.fingerprint, ignore_errors=True)
+        for folder in (self.root, self.folder):
+            (folder / record.fingerprint / RECORD).unlink(missing_ok=True)
+            shutil.rmtree(folder / record.fingerprint, ignore_errors=True)
 
 
 def _placed(record: Record, folder: Path) -> Record:

@@ -33,7 +33,9 @@ class Record(BaseModel):
 
 def collect_records(settings: Settings, workspace: Workspace, project: Path) -> list[Record]:
     data = fingerprint(file_digest(workspace.table), file_digest(workspace.store / "index.npy"))
-    params = settings.model_dump(include={"seed": True, "data": {"source"}, "split": True})
+    # Each is one value, because MLflow refuses a species such as Monazite-(Ce) in a key.
+    chosen = settings.data.model_dump(exclude={"downloads"}, exclude_none=True)
+    params = settings.model_dump(include={"seed", "dedup", "split"}) | {f"data.{k}": str(v) for k, v in chosen.items()}
     tags = {"data.fingerprint": data} | _commit(project)
     if is_sample(settings.data.source):
         tags["mlflow.note.content"] = "Trained and tested on the synthetic sample."

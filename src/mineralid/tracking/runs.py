@@ -8,8 +8,8 @@ from pathlib import Path
 
 import mlflow
 from mlflow.entities import Metric, Param
-from mlflow.exceptions import MlflowException
 
+from mineralid.errors import UserError
 from mineralid.files import fingerprint
 from mineralid.progress import notice
 from mineralid.tracking.model import log_model
@@ -29,22 +29,23 @@ os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
 
 def publish(records: list[Record], project: Path) -> None:
     store = Store(project)
-    outbox = Outbox(store.folder / "outbox")
+    outbox = Outbox(store.folder / "outbox", store.key)
     with store.lock:
         waiting = {record.fingerprint: record for record in [*outbox.waiting(), *records]}
         try:
-            experiment, added = Experiment(store), 0
-            for record in list(waiting.values()):
-                added += experiment.add(record)
-                outbox.remove(waiting.pop(record.fingerprint))
+            with store.in_use():
+                experiment, added = Experiment(store), 0
+                for record in list(waiting.values()):
+                    added += experiment.add(record)
+                    outbox.remove(waiting.pop(record.fingerprint))
             notice(f"MLflow: {added} new runs. `mineralid ui` shows them all.")
-        except MlflowException as error:
+        except UserError as error:
+            notice(f"Warning: {error}")
             for record in waiting.values():
                 outbox.put(record)
-            notice(
-                f"MLflow did not take {len(waiting)} runs, which the next `dvc repro` will send: {error.error_code}."
-            )
-            notice(f"  {error.message.splitlines()[0][:200]}")
+            notice(f"{len(waiting)} runs wait in mlruns/outbox, which the next `dvc repro` will send.")
+        if others := outbox.for_other_stores():
+            notice(f"{others} runs in mlruns/outbox wait for another MLFLOW_TRACKING_URI.")
 
 
 class Experiment:
