@@ -37,6 +37,7 @@ stages:
       - src/mineralid/models/view.py
       - src/mineralid/models/backbones
       - src/mineralid/models/fused.py
+      - src/mineralid/models/head.py
       - src/mineralid/models/quantise.py
     params: [dedup]
     outs: [work/duplicates.parquet]
@@ -67,8 +68,10 @@ stages:
       - src/mineralid/training/collection.py
       - src/mineralid/training/embed.py
       - src/mineralid/training/prepared.py
+      - src/mineralid/training/ranks.py
       - src/mineralid/training/sampling.py
       - src/mineralid/training/stem.py
+      - src/mineralid/variants.py
     params: [seed, precision, recipe, "recipes.${recipe}"]
     outs: [work/features]
 
@@ -83,6 +86,7 @@ stages:
       - src/mineralid/data/partition.py
       - src/mineralid/models
       - src/mineralid/training
+      - src/mineralid/variants.py
     params: [seed, precision, recipe, "recipes.${recipe}", variants, feb]
     outs: [checkpoints/feb]
 
@@ -102,6 +106,7 @@ stages:
         - src/mineralid/data/partition.py
         - src/mineralid/models
         - src/mineralid/training
+        - src/mineralid/variants.py
       params: [seed, precision, recipe, "recipes.${recipe}", variants, feb.tau, "${item.method}"]
       outs: ["checkpoints/cfl-${key}"]
 
@@ -119,6 +124,7 @@ stages:
         - src/mineralid/data/partition.py
         - src/mineralid/models
         - src/mineralid/training
+        - src/mineralid/variants.py
       params: [seed, precision, recipe, "recipes.${recipe}", variants, crt]
       outs: ["checkpoints/crt-${item}"]
 
@@ -131,10 +137,13 @@ stages:
       - work/features
       - checkpoints
       - stages/evaluate.py
+      - src/mineralid/data/partition.py
+      - src/mineralid/data/tables.py
       - src/mineralid/models
       - src/mineralid/training
       - src/mineralid/evaluation
-    params: [seed, precision, recipe, "recipes.${recipe}", variants, feb, cfl, crt]
+      - src/mineralid/variants.py
+    params: [seed, data.source, precision, recipe, "recipes.${recipe}", variants, feb, cfl, crt]
     metrics: [reports/metrics.json]
     outs:
       - reports/validation.json
@@ -154,10 +163,13 @@ stages:
         - work/store
         - work/split.parquet
         - stages/fusion.py
+        - src/mineralid/data/partition.py
+        - src/mineralid/data/tables.py
         - src/mineralid/models/view.py
         - src/mineralid/training/collection.py
         - src/mineralid/fusion
         - src/mineralid/plotting.py
+        - src/mineralid/evaluation/answers.py
         - src/mineralid/evaluation/metrics.py
       params: [seed, data.source]
       metrics: ["reports/fusion/${item}.json"]
@@ -168,15 +180,24 @@ stages:
     cmd: python -m stages.report
     deps:
       - work/store
+      - work/split.parquet
       - checkpoints
       - models
       - reports/metrics.json
+      - reports/validation.json
+      - reports/curves.csv
+      - reports/differences.csv
       - reports/fusion
       - stages/report.py
+      - src/mineralid/data/partition.py
+      - src/mineralid/data/tables.py
+      - src/mineralid/models
+      - src/mineralid/training
       - src/mineralid/evaluation
       - src/mineralid/report
       - src/mineralid/pages
       - src/mineralid/plotting.py
+      - src/mineralid/variants.py
     params: [data.source, fusion]
     outs: [reports/figures, reports/index.html]
 

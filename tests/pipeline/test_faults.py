@@ -1,10 +1,12 @@
-"""Kills and parallel experiments, on the real pipeline."""
+"""Kills, full disks and parallel experiments, on the real pipeline."""
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
@@ -30,21 +32,28 @@ FIRST_WRITES = [
 ]
 
 
-def stop_when(pattern, project, how):
-    process = subprocess.Popen(["dvc", "repro"], cwd=project.folder, start_new_session=True)
-    while not any(project.folder.glob(pattern)):
-        assert process.poll() is None, f"the pipeline ended before {pattern}"
+def stop_when(reached, project, how, *command):
+    process = subprocess.Popen(["dvc", *command], cwd=project.folder, start_new_session=True)
+    while not reached():
+        assert process.poll() is None, "the pipeline ended first"
         time.sleep(0.002)
     os.killpg(process.pid, how)
     process.wait()
 
 
+def outputs(project):
+    return [project.contents(f"{folder}/**/*") for folder in ("work", "checkpoints", "models", "reports")]
+
+
 @pytest.fixture(scope="module")
-def project(tiny_changes, tmp_path_factory):
-    """A project whose first run was killed or interrupted in every stage."""
-    project = Project.create(tmp_path_factory.mktemp("faults") / "project", tiny_changes | CHANGES)
+def project(tiny_changes, tiny_photos, tmp_path_factory):
+    """A project whose first run was killed or interrupted in every stage. Git ignores its photos."""
+    changes = tiny_changes | CHANGES | {"data.source": "data/mine"}
+    project = Project.create(tmp_path_factory.mktemp("faults") / "project", changes)
+    shutil.copytree(tiny_photos, project.folder / "data/mine")
     for turn, pattern in enumerate(FIRST_WRITES):
-        stop_when(pattern, project, signal.SIGINT if turn % 3 == 0 else signal.SIGKILL)
+        how = signal.SIGINT if turn % 3 == 0 else signal.SIGKILL
+        stop_when(lambda pattern=pattern: any(project.folder.glob(pattern)), project, how, "repro")
     project.run("dvc", "repro")
     project.commit()
     return project
@@ -54,6 +63,22 @@ def test_kills_change_no_prediction_and_leave_no_run_open(project, tiny_settings
     unbroken = run_stages(tiny_settings(CHANGES), tmp_path)
     assert project.read("reports/predictions.csv") == (unbroken.reports / "predictions.csv").read_text()
     assert [run.info.status for run in project.runs()] == ["FINISHED"]
+
+
+@pytest.mark.parametrize(
+    ("stage", "cause"),
+    [(["embed"], ".sqlite cannot be used"), (["train", "feb"], "File too large"), (["report"], "File too large")],
+    ids=["features", "checkpoints", "report"],
+)
+def test_a_full_disk_gets_one_error_and_spoils_nothing(stage, cause, project, tmp_path):
+    (tmp_path / "graphs").symlink_to(Path(os.environ["MINERALID_CACHE"], "graphs"))  # but no features
+    before = outputs(project)
+    name, *arguments = stage
+    said = project.python_on_a_full_disk(
+        10_000, "-m", f"stages.{name}", *arguments, succeeds=False, MINERALID_CACHE=str(tmp_path)
+    )
+    assert said.count("Error: ") == 1 and cause in said.splitlines()[-1]
+    assert outputs(project) == before
 
 
 def test_queued_experiments_run_their_own_code_and_settings_and_share_one_store(project):
@@ -77,3 +102,19 @@ def test_queued_experiments_run_their_own_code_and_settings_and_share_one_store(
     assert json.loads(project.read("reports/metrics.json"))["feb-cfl-crt"]["spread"] == runs["0.0"]["spread"]
     assert project.stages_run_by("repro") == {"scan", "track"}
     assert len(project.runs()) == 3
+
+
+def test_a_rerun_that_is_killed_keeps_the_last_good_model(project):
+    (project.folder / "models/notes.txt").write_text("mine")
+    before = project.contents("models/**/*")
+    gone = project.folder / "reports/metrics.json"  # DVC clears the outputs of `evaluate` just before it runs.
+    stop_when(lambda: not gone.exists(), project, signal.SIGKILL, "exp", "run", "-S", "crt.tau=0.5")
+    assert project.contents("models/**/*") == before != {}
+
+
+def test_an_experiment_in_a_temporary_copy_finds_the_photos_and_reaches_the_store(project):
+    before = project.contents("models/**/*")
+    stages = project.stages_run_by("exp", "run", "--temp", "-S", "crt.tau=0.5")
+    assert "evaluate" in stages and not stages & {"ingest", "embed", "feb"}
+    assert [run.info.status for run in project.runs() if run.data.params["crt.tau"] == "0.5"] == ["FINISHED"]
+    assert project.contents("models/**/*") == before

@@ -1,6 +1,7 @@
 """The pipeline through real DVC and MLflow, on tiny backbones. The tests share one project, and run in order."""
 
 import json
+import re
 import shutil
 import subprocess
 
@@ -10,6 +11,7 @@ import pytest
 from playwright.sync_api import expect
 from ruamel.yaml import YAML
 
+from mineralid.models.saved import SavedModel
 from mineralid.variants import VARIANTS
 from tests.project import ROOT, Project, free_port, mlflow_server
 
@@ -18,7 +20,7 @@ ALWAYS = {"scan", "track"}
 
 @pytest.fixture(scope="module")
 def project(tiny_changes, tmp_path_factory):
-    project = Project.create(tmp_path_factory.mktemp("pipeline") / "mon projet 石", tiny_changes)
+    project = Project.create(tmp_path_factory.mktemp("pipeline") / "mon projet? 石", tiny_changes)
     (project.folder / "data").mkdir(exist_ok=True)
     (project.folder / "data/notes.txt").write_text("mine")
     project.run("dvc", "repro")
@@ -75,8 +77,14 @@ def test_a_misspelt_key_is_named_before_any_work(project):
     assert "Traceback" not in output
 
 
-def test_a_new_gamma_retrains_only_the_cfl_variants(project):
+def test_a_new_gamma_retrains_only_the_cfl_variants_and_keeps_the_users_files(project):
+    best = shutil.copytree(project.folder / "models/feb-cfl-crt", project.folder / "models/my-best")
+    notes = ["models/notes.txt", "reports/notes.txt"]
+    for name in notes:
+        (project.folder / name).write_text("mine")
     stages = project.stages_run_by("exp", "run", "-S", "cfl.gamma=0.00003")
+    assert [project.read(name) for name in notes] == ["mine"] * 2
+    assert SavedModel.load(best).card.settings["cfl"]["gamma"] == 0.0003
     assert stages == ALWAYS | {"cfl@core", "crt@core", "evaluate", "report"}
     new = [run.data.tags["variant"] for run in project.runs() if run.data.params.get("cfl.gamma") == "3e-05"]
     assert sorted(new) == sorted(variant for variant in VARIANTS if "cfl" in variant)
@@ -106,9 +114,19 @@ def test_a_moved_project_shows_its_runs_and_artifacts_in_the_ui(project, browser
         moved.rename(project.folder)
 
 
+def test_a_clone_without_a_remote_gets_the_sample_back_as_the_manual_says(project, tmp_path):
+    project.run("git", "clone", ".", tmp_path / "clone")
+    clone = Project(tmp_path / "clone")
+    assert "missing data 'source': data/sample" in clone.run("dvc", "repro", "scan", succeeds=False)
+    clone.run("dvc", "update", "data.dvc")
+    assert clone.stages_run_by("repro", "scan") == {"scan"}
+
+
 def test_after_push_and_pull_a_clone_identifies_and_retrains_nothing(project, tiny_photos, tmp_path):
     project.run("dvc", "remote", "add", "--default", "storage", tmp_path / "storage")
-    project.commit()
+    (project.folder / "specimen.jpg").touch()
+    project.run("sh", "-c", re.search(r"git add .*", (ROOT / "docs/experiments.md").read_text())[0])
+    assert project.run("git", "status", "--porcelain") == "?? specimen.jpg\n"
     project.run("dvc", "push")
     project.run("git", "clone", ".", tmp_path / "clone")
     clone = Project(tmp_path / "clone")
