@@ -67,6 +67,7 @@ stages:
       - src/mineralid/models
       - src/mineralid/training/collection.py
       - src/mineralid/training/embed.py
+      - src/mineralid/training/naming.py
       - src/mineralid/training/prepared.py
       - src/mineralid/training/ranks.py
       - src/mineralid/training/sampling.py

@@ -6,7 +6,7 @@ data:
   aliases: {}  # other names for a species, such as {barite: baryte}
   min_count: 1  # leave out species with fewer photos
   encoding: utf-8  # of a text manifest
-  columns:  # of a manifest, by name or number, where they are not recognised
+  columns:  # of a manifest, by name or number, where they are not recognised; false for none
     path: null
     url: null
     label: null

@@ -16,8 +16,7 @@ import typer
 
 from mineralid import Answer, Identifier
 from mineralid.identify.hardness import ERROR, HARDEST, SOFTEST, Hardness
-from mineralid.identify.scorers import Look, open_scorer
-from mineralid.models.head import run_head
+from mineralid.identify.scorers import Look, frozen_look, open_scorer
 from mineralid.models.saved import FromPixels
 from mineralid.training.collection import Collection
 from mineralid.training.prepared import Prepared
@@ -62,8 +61,7 @@ def look_at(rows: np.ndarray, identifier: Identifier, collection: Collection, wo
     """The pipeline already has a frozen backbone's features."""
     if isinstance(identifier.model.card.extractor, FromPixels):
         return open_scorer(identifier.model)(map(collection.store.read, collection.photos[rows]))
-    fused = Prepared(workspace.features).fused()[rows].astype(np.float32)
-    return [Look(b"", *run_head(identifier.model.weights, row)) for row in fused]
+    return [frozen_look(identifier.model.weights, b"", [row]) for row in Prepared(workspace.features).fused()[rows]]
 
 
 def main(project: Annotated[Path, typer.Argument()] = Path(), error: float = ERROR) -> None:

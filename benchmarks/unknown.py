@@ -13,38 +13,38 @@ import pandas as pd
 import typer
 from sklearn.metrics import roc_auc_score
 
+from mineralid import Identifier
 from mineralid.audit.run import prepare
 from mineralid.config import load
 from mineralid.data.store import PhotoStore
-from mineralid.models.confidence import similarity
+from mineralid.identify.scorers import frozen_look
 from mineralid.models.encoder import Encoding
 from mineralid.models.features import embed
-from mineralid.models.head import run_head
-from mineralid.models.saved import SavedModel
 from mineralid.training.collection import Collection
 from mineralid.variants import FULL
 from mineralid.workspace import Workspace
 
 
-def familiarity(model: SavedModel, store: PhotoStore, photos: list[int]) -> np.ndarray:
+def familiarity(identifier: Identifier, store: PhotoStore, photos: list[int]) -> np.ndarray:
+    model = identifier.model
     if not isinstance(model.card.extractor, Encoding):
         raise typer.BadParameter("the project must use the frozen recipe")
-    fused = np.array([np.concatenate(blocks) for blocks in embed(store, photos, model.card.extractor)], np.float32)
-    features, logits = run_head(model.weights, fused)
-    return model.card.calibration.familiarity(logits, similarity(features, model.gallery.features))
+    looks = (frozen_look(model.weights, b"", blocks) for blocks in embed(store, photos, model.card.extractor))
+    return np.array([identifier.familiarity([look]) for look in looks])
 
 
 def main(project: Path, source: str) -> None:
-    model, collection = SavedModel.load(Workspace(project).models / FULL), Collection.load(Workspace(project))
-    known = familiarity(model, collection.store, collection.photos[collection.rows("test")].tolist())
+    identifier, collection = Identifier(Workspace(project).models / FULL), Collection.load(Workspace(project))
+    card = identifier.model.card
+    known = familiarity(identifier, collection.store, collection.photos[collection.rows("test")].tolist())
     with TemporaryDirectory() as scratch:
         store, table = prepare(load(overrides={"data.source": source}), Path(scratch))
         photos = pd.read_parquet(table).query("status == 'kept'")
-        new = [not any(name.lower() in label.lower() for name in model.card.species) for label in photos["label"]]
-        unseen = familiarity(model, PhotoStore(store), photos["photo"][new].tolist())
+        new = [not any(name.lower() in label.lower() for name in card.species) for label in photos["label"]]
+        unseen = familiarity(identifier, PhotoStore(store), photos["photo"][new].tolist())
     print(f"AUROC {roc_auc_score([1] * len(known) + [0] * len(unseen), [*known, *unseen]):.3f}")
     for kind, scores in {"known": known, "unseen": unseen}.items():
-        print(f"None of these: {model.card.calibration.unknown(scores).mean():.1%} of {len(scores):,} {kind} photos")
+        print(f"None of these: {card.calibration.unknown(scores).mean():.1%} of {len(scores):,} {kind} photos")
 
 
 if __name__ == "__main__":

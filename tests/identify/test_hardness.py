@@ -39,7 +39,7 @@ def test_what_is_not_a_hardness_is_refused(value):
 )
 def test_a_species_that_fits_or_has_no_entry_never_loses(identifier, logits, known, measured):
     card, fit = identifier.model.card, np.array([measured.fit(each) for each in known])
-    before, after = (Answer.weigh(card, np.array([logits]), np.zeros(1), each) for each in (np.ones(4), fit))
+    before, after = (Answer.weigh(card, np.array(logits), 0, each) for each in (np.ones(4), fit))
     assert sum(after.probabilities.values()) == pytest.approx(1)
     assert after.species in after.shortlist
     assert after.unknown >= before.unknown
@@ -49,12 +49,12 @@ def test_a_species_that_fits_or_has_no_entry_never_loses(identifier, logits, kno
 
 
 def test_a_scratch_test_settles_a_tie_and_a_contradiction_is_none_of_these(identifier):
-    card, familiar = identifier.model.card, np.array([1e6])
+    card, familiar = identifier.model.card, 1e6
     known = [Hardness(7, 7), Hardness(3, 3), Hardness(1, 1), Hardness(1, 1)]
 
     def answer(hardness):
         fit = np.array([Hardness.parse(hardness).fit(each) for each in known])
-        return Answer.weigh(card, np.array([[30.0, 30, 0, 0]]), familiar, fit)
+        return Answer.weigh(card, np.array([30.0, 30, 0, 0]), familiar, fit)
 
     assert (answer(7).species, answer(3.5).species) == (card.species[0], card.species[1])
     assert [answer(hardness).unknown for hardness in (7, 3.5, 10)] == [False, False, True]

@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from mineralid.models.head import run_head
+from mineralid.models.head import name_lead, run_head
 from mineralid.models.saved import SavedModel
 from mineralid.training.checkpoint import Checkpoint
 
-FORMAT_1 = Path(__file__).with_name("format-1")
+FORMAT_1, FORMAT_2 = (Path(__file__).with_name(f"format-{number}") for number in (1, 2))
 
 
 def test_a_model_of_format_1_gives_the_same_answer():
@@ -19,7 +19,15 @@ def test_a_model_of_format_1_gives_the_same_answer():
     probabilities = model.card.calibration.probabilities(logits)
     assert probabilities[0] == pytest.approx(1 / (1 + np.exp(2.25)))
     assert model.card.calibration.shortlist(probabilities).all()
+    assert name_lead(model.weights, np.array([4.0, 3.0])) == 0
     assert (model.card.species, model.gallery.key(0)) == (["gold", "quartz"], bytes(range(16)).hex())
+
+
+def test_a_model_of_format_2_keeps_its_rivals():
+    model, fused = SavedModel.load(FORMAT_2), np.array([4.0, 3.0])
+    logits, lead = run_head(model.weights, fused)[1], name_lead(model.weights, fused)
+    assert (logits.tolist(), lead, model.card.synthetic) == (pytest.approx([3.5, 8]), pytest.approx(-3), True)
+    assert model.card.calibration.familiarity(logits, 10, lead) == pytest.approx(2.25 + 1 - 1.5 * 3)
 
 
 def test_a_checkpoint_of_format_1_opens_whole():

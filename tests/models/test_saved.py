@@ -18,7 +18,7 @@ def folder(trained, tmp_path):
 
 def test_a_model_is_two_files_of_plain_data(folder):
     assert sorted(path.name for path in folder.iterdir()) == ["model.json", "weights.safetensors"]
-    assert json.loads((folder / "model.json").read_text())["format"] == 1
+    assert json.loads((folder / "model.json").read_text())["format"] == 2
 
 
 @pytest.mark.parametrize("name", ["model.json", "weights.safetensors"])
@@ -54,8 +54,8 @@ def test_a_card_that_does_not_say_is_not_synthetic():
 
 
 def test_a_newer_format_is_refused(folder):
-    (folder / "model.json").write_text(json.dumps({"format": 2}))
-    with pytest.raises(UserError, match="has format 2"):
+    (folder / "model.json").write_text(json.dumps({"format": 3}))
+    with pytest.raises(UserError, match="has format 3"):
         SavedModel.load(folder)
 
 

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 
 from mineralid.audit.run import prepare
 from mineralid.errors import UserError
-from mineralid.models.head import unit, whiten
+from mineralid.models.head import whiten
 from mineralid.training.collection import Collection, hold_out
-from mineralid.training.stem import NAME_SCALE, NORM, fit_stem
+from mineralid.training.stem import NORM, fit_stem
 from mineralid.workspace import Workspace
 from tests import tiny
 
@@ -43,11 +43,6 @@ def test_one_species_is_refused_by_name(tiny_settings, tmp_path):
 
 
 @pytest.mark.parametrize("photos", [20, 200])
-def test_the_stem_trusts_true_names_and_ignores_misleading_ones(photos):
-    rng, labels = np.random.default_rng(0), np.arange(photos) % 4
-    names = unit(rng.normal(size=(4, 16))).T
-    fused = np.hstack([names.T[labels] + rng.normal(0, 0.05, (photos, 16)), rng.random((photos, 24))])
-    true, shuffled = (fit_stem(fused, [16, 16, 8], labels, each) for each in (names, np.roll(names, 1, axis=1)))
-    assert (true["stem.names"] / names > NAME_SCALE / 2).all()
-    assert not shuffled["stem.names"].any()
-    assert np.linalg.norm(whiten(true, fused), axis=1).mean() == pytest.approx(NORM, rel=1e-3)
+def test_the_stem_gives_features_of_one_length(photos):
+    fused = np.random.default_rng(0).random((photos, 40))
+    assert np.linalg.norm(whiten(fit_stem(fused, [16, 16, 8]), fused), axis=1).mean() == pytest.approx(NORM, rel=1e-3)

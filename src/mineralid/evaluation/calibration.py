@@ -39,22 +39,24 @@ def bias_shift(tau: float, counts: np.ndarray) -> np.ndarray:
     return (-tau * np.log(counts / counts.mean())).astype(np.float32)
 
 
-def calibrate(logits: np.ndarray, similarities: np.ndarray, labels: np.ndarray, counts: np.ndarray) -> Calibration:
+def calibrate(
+    logits: np.ndarray, similarities: np.ndarray, name_leads: np.ndarray, labels: np.ndarray, counts: np.ndarray
+) -> Calibration:
     # The penalty keeps a few held-out photos that are all right from making every answer certain.
     losses = _log_losses(logits, labels, np.ones(len(labels)), TEMPERATURES) + 2 * np.log(TEMPERATURES) ** 2
     temperature = float(TEMPERATURES[losses.argmin()])
     truth = np.exp(log_softmax(logits / temperature))[np.arange(len(labels)), labels]
     tier = tiers(counts)
     cutoffs = {name: _cutoff(truth[tier[labels] == name]) for name in TIERS}
-    weight = (
-        float(SIMILARITY_SHARE * prominence(logits).std() / (similarities.std() + 1e-9)) if len(labels) > 1 else 0.0
-    )
-    return Calibration(
+    spreads = prominence(logits).std() / (similarities.std() + 1e-9) if len(labels) > 1 else 0
+    calibration = Calibration(
         temperature=temperature,
         cutoffs=[cutoffs[name] for name in tier],
-        similarity_weight=weight,
-        least_familiarity=_least_familiarity(prominence(logits) + weight * similarities),
+        similarity_weight=float(SIMILARITY_SHARE * spreads),
+        least_familiarity=None,
     )
+    least = _least_familiarity(calibration.familiarity(logits, similarities, name_leads))
+    return calibration.model_copy(update={"least_familiarity": least})
 
 
 def _log_losses(logits: np.ndarray, labels: np.ndarray, weights: np.ndarray, temperatures: np.ndarray) -> np.ndarray:

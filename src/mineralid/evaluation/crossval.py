@@ -12,7 +12,7 @@ from mineralid.audit.run import prepare, work_folder
 from mineralid.config import Settings
 from mineralid.data.store import PhotoStore
 from mineralid.evaluation.answers import Answers
-from mineralid.evaluation.evaluate import finish_all
+from mineralid.evaluation.finished import finish_all
 from mineralid.evaluation.folds import folds_of, split_for
 from mineralid.evaluation.results import Result, write_results
 from mineralid.evaluation.summary import summary_table

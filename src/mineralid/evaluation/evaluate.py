@@ -9,22 +9,16 @@ import pandas as pd
 
 from mineralid.config import Settings
 from mineralid.data.tables import write_csv
-from mineralid.evaluation.finished import Finished
+from mineralid.evaluation.finished import Finished, finish_all
 from mineralid.evaluation.geometry import measure_geometry
 from mineralid.evaluation.results import Result, by_variant, write_results
 from mineralid.evaluation.summary import summary_table
 from mineralid.files import atomic_folder, read_json
 from mineralid.progress import notice
-from mineralid.training.collection import Collection, Fit
+from mineralid.training.collection import Fit
 from mineralid.training.scores import last_checkpoint
-from mineralid.training.settings import TrainingSettings
 from mineralid.variants import VARIANTS
 from mineralid.workspace import Workspace, is_sample
-
-
-def finish_all(settings: TrainingSettings, workspace: Workspace) -> dict[str, Finished]:
-    collection = Collection.load(workspace)
-    return {variant: Finished(variant, collection, settings, workspace) for variant in settings.in_order}
 
 
 def evaluate(settings: Settings, workspace: Workspace) -> None:

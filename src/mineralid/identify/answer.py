@@ -18,18 +18,16 @@ class Answer:
     unknown: bool  # "none of these": probably no species that the model knows
 
     @classmethod
-    def weigh(cls, card: Card, logits: np.ndarray, similarities: np.ndarray, fit: np.ndarray) -> Self:
-        """`logits` is (photos of one specimen, species). `fit` says how well each species suits a scratch test."""
-        # Photos of one specimen are not independent evidence, and a sum would make every answer certain.
-        logits, calibration = logits.mean(0), card.calibration
+    def weigh(cls, card: Card, logits: np.ndarray, familiarity: float, fit: np.ndarray) -> Self:
+        """`fit` says how well each species suits a scratch test."""
+        calibration = card.calibration
         supported = calibration.probabilities(logits) * fit
         probabilities = supported / supported.sum()
-        unfamiliar = calibration.unknown(calibration.familiarity(logits, similarities.mean()))
         order, listed = np.argsort(-probabilities, kind="stable"), calibration.shortlist(probabilities)
         return cls(
             {card.species[index]: float(probabilities[index]) for index in order},
             tuple(card.species[index] for index in order if listed[index]),
-            bool(unfamiliar or supported.sum() < LEAST_SUPPORT),
+            bool(calibration.unknown(familiarity) or supported.sum() < LEAST_SUPPORT),
         )
 
     @property

@@ -1,6 +1,5 @@
 """The exported graph: a model's network, followed by its calibration."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import onnx
@@ -10,7 +9,7 @@ from torch import Tensor, nn
 from mineralid.identify.scorers import restored_network
 from mineralid.models.confidence import NEIGHBOURS
 from mineralid.models.encoder import Encoding, OnnxEncoder
-from mineralid.models.head import run_head
+from mineralid.models.head import name_lead, run_head
 from mineralid.models.quantise import trace, write_onnx
 from mineralid.models.saved import FromPixels, SavedModel
 
@@ -18,21 +17,20 @@ OUTPUTS = ["probabilities", "shortlist", "unknown"]
 
 
 class Calibrated(nn.Module):
-    """`Calibration`, in operations that can be traced."""
+    """A network that gives features, logits and name leads, followed by its `Calibration`."""
 
-    def __init__(self, network: Callable[[Tensor], tuple[Tensor, Tensor]], model: SavedModel) -> None:
+    def __init__(self, network: nn.Module, model: SavedModel) -> None:
         super().__init__()
         self.network, self.calibration = network, model.card.calibration
         self.gallery = torch.tensor(model.gallery.features).float().T
 
     def forward(self, inputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        (features, logits), calibration = self.network(inputs), self.calibration
+        (features, logits, name_leads), calibration = self.network(inputs), self.calibration
         probabilities = (logits / calibration.temperature).softmax(1)
         likeliest = probabilities >= probabilities.amax(1, keepdim=True)
         similarities = (features @ self.gallery).topk(min(NEIGHBOURS, self.gallery.shape[1]), 1).values.mean(1)
-        familiarity = logits.amax(1) - logits.mean(1) + calibration.similarity_weight * similarities
-        least = -torch.inf if calibration.least_familiarity is None else calibration.least_familiarity
-        return probabilities, (probabilities >= torch.tensor(calibration.cutoffs)) | likeliest, familiarity < least
+        unknown = calibration.unknown(calibration.familiarity(logits, similarities, name_leads))
+        return probabilities, (probabilities >= torch.tensor(calibration.cutoffs)) | likeliest, unknown
 
 
 class Head(nn.Module):
@@ -40,14 +38,25 @@ class Head(nn.Module):
         super().__init__()
         self.weights = {name: torch.tensor(value) for name, value in model.weights.items()}
 
-    def forward(self, fused: Tensor) -> tuple[Tensor, Tensor]:
-        return run_head(self.weights, fused.half().float())  # It learned from features that were cached in 16 bits.
+    def forward(self, fused: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        fused = fused.half().float()  # It learned from features that were cached in 16 bits.
+        return *run_head(self.weights, fused), name_lead(self.weights, fused)
+
+
+class WithoutNames(nn.Module):
+    def __init__(self, model: SavedModel, source: FromPixels) -> None:
+        super().__init__()
+        self.network = restored_network(model, source)
+
+    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor, float]:
+        features, logits = self.network(pixels)
+        return features, logits, 0.0
 
 
 def write_graph(model: SavedModel, path: Path) -> None:
     extractor = model.card.extractor
     if isinstance(extractor, FromPixels):
-        write_onnx(Calibrated(restored_network(model, extractor), model), extractor.view.size, path, OUTPUTS)
+        write_onnx(Calibrated(WithoutNames(model, extractor), model), extractor.view.size, path, OUTPUTS)
         return
     backbone = _backbone(extractor, path)
     trace(Calibrated(Head(model), model), {"fused": torch.zeros(2, len(model.weights["stem.mean"]))}, path, OUTPUTS)

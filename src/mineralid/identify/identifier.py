@@ -76,8 +76,13 @@ class Identifier:
             raise UserError("there is no photo to identify")
         measured = None if hardness is None else Hardness.parse(hardness)
         fit = np.array([measured.fit(known) if measured else 1.0 for known in self.ranges])
+        return Answer.weigh(self.model.card, _mean_logits(looks), self.familiarity(looks), fit)
+
+    def familiarity(self, looks: Sequence[Look]) -> float:
+        """The score behind "none of these"."""
         similarities = similarity(np.stack([look.features for look in looks]), self.model.gallery.features)
-        return Answer.weigh(self.model.card, np.stack([look.logits for look in looks]), similarities, fit)
+        lead = np.mean([look.name_lead for look in looks])
+        return float(self.model.card.calibration.familiarity(_mean_logits(looks), similarities.mean(), lead))
 
     def explain_look(self, look: Look, species: str) -> Explanation:
         if species not in self.species:
@@ -96,6 +101,11 @@ class Identifier:
                 raise BadPhoto(f"{photo if isinstance(photo, str | PathLike) else f'photo {number}'}: {look}")
             looks.append(look)
         return looks
+
+
+def _mean_logits(looks: Sequence[Look]) -> np.ndarray:
+    """Photos of one specimen are not independent evidence, and a sum would make every answer certain."""
+    return np.mean([look.logits for look in looks], axis=0)
 
 
 def _decode(photo: Photo) -> bytes | BadPhoto:

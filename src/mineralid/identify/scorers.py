@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from mineralid.models.cache import Blocks
 from mineralid.models.encoder import Encoding, open_encoder
 from mineralid.models.hardware import best_device
-from mineralid.models.head import run_head
+from mineralid.models.head import Weights, name_lead, run_head
 from mineralid.models.saved import FromPixels, SavedModel
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ class Look(NamedTuple):
     stored: bytes  # the photo, as `normalise` gives it
     features: np.ndarray
     logits: np.ndarray
+    name_lead: float = 0.0  # Only `frozen` has one.
 
 
 Scorer = Callable[[Iterable[bytes]], Iterator[Look]]
@@ -35,7 +37,7 @@ class FrozenScorer:
     def __call__(self, photos: Iterable[bytes]) -> Iterator[Look]:
         given, to_encode = tee(photos)
         for stored, blocks in zip(given, self.encoder(to_encode), strict=True):
-            yield Look(stored, *run_head(self.weights, np.concatenate(blocks, dtype=np.float32)))
+            yield frozen_look(self.weights, stored, blocks)
 
 
 class PixelScorer:
@@ -52,6 +54,11 @@ class PixelScorer:
         with torch.inference_mode():
             features, logits = self.network(torch.from_numpy(self.view(stored)[None]).to(self.device))
         return Look(stored, features[0].cpu().numpy(), logits[0].cpu().numpy())
+
+
+def frozen_look(weights: Weights, stored: bytes, blocks: Blocks) -> Look:
+    fused = np.concatenate(blocks, dtype=np.float32)
+    return Look(stored, *run_head(weights, fused), float(name_lead(weights, fused)))
 
 
 def open_scorer(model: SavedModel) -> Scorer:

@@ -3,9 +3,11 @@
 import numpy as np
 from pydantic import PositiveFloat
 
+from mineralid.models.head import Array, largest
 from mineralid.section import Section
 
 NEIGHBOURS = 5
+NAME_LEAD_WEIGHT = 1.5
 ROWS_AT_ONCE = 1024
 
 
@@ -24,11 +26,11 @@ class Calibration(Section):
         """A mask of the species that cannot be ruled out. The likeliest is always among them."""
         return (probabilities >= self.cutoffs) | (probabilities == probabilities.max(-1, keepdims=True))
 
-    def familiarity(self, logits: np.ndarray, similarities: np.ndarray) -> np.ndarray:
-        """High when one species stands out, and when some training photos look alike."""
-        return prominence(logits) + self.similarity_weight * similarities
+    def familiarity(self, logits: Array, similarities: Array, name_leads: Array) -> Array:
+        """High when one species stands out, training photos look alike, and no other mineral's name suits better."""
+        return prominence(logits) + self.similarity_weight * similarities + NAME_LEAD_WEIGHT * name_leads
 
-    def unknown(self, familiarity: np.ndarray) -> np.ndarray:
+    def unknown(self, familiarity: Array) -> Array:
         return familiarity < (-np.inf if self.least_familiarity is None else self.least_familiarity)
 
 
@@ -37,8 +39,8 @@ def log_softmax(logits: np.ndarray) -> np.ndarray:
     return shifted - np.log(np.exp(shifted).sum(-1, keepdims=True))
 
 
-def prominence(logits: np.ndarray) -> np.ndarray:
-    return logits.max(-1) - logits.mean(-1)
+def prominence(logits: Array) -> Array:
+    return largest(logits) - logits.mean(-1)
 
 
 def similarity(features: np.ndarray, gallery: np.ndarray) -> np.ndarray:

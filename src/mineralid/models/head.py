@@ -17,6 +17,11 @@ def unit(vectors: Array) -> Array:
     return vectors / ((vectors * vectors).sum(-1)[..., None] + 1e-12) ** 0.5
 
 
+def largest(values: Array) -> Array:
+    """Along the last axis. Only here do the two libraries differ."""
+    return values.amax(-1) if hasattr(values, "amax") else values.max(-1)
+
+
 def whiten(weights: Weights, fused: Array) -> Array:
     """The fixed first layer, which `training/stem.py` fits."""
     return (unit((fused - weights["stem.mean"]) * weights["stem.scale"]) - weights["stem.centre"]) @ weights[
@@ -35,6 +40,12 @@ def neck(inputs: Array, gain: Array, down: Array, up: Array) -> Array:
 def name_prior(names: Array, fused: Array) -> Array:
     """How well the photo matches each species' name. `names` is (pooled width, species)."""
     return unit(fused[..., : names.shape[0]]) @ names
+
+
+def name_lead(weights: Weights, fused: Array) -> Array:
+    """By how much the photo suits a species' name better than that of any other mineral."""
+    own, rivals = (largest(name_prior(weights[f"stem.{name}"], fused)) for name in ("names", "rivals"))
+    return own - rivals
 
 
 def run_head(weights: Weights, fused: Array) -> tuple[Array, Array]:

@@ -17,7 +17,7 @@ from mineralid.models.encoder import Encoding
 from mineralid.models.view import View
 from mineralid.section import Section
 
-FORMAT = 1
+FORMAT = 2
 CARD, WEIGHTS = "model.json", "weights.safetensors"
 
 
@@ -72,6 +72,8 @@ class SavedModel:
         if hashlib.sha256(packed).hexdigest() != digest:
             raise UserError(f"{folder / WEIGHTS} is damaged, or belongs to another model")
         weights = safetensors.load(packed)
+        if "stem.names" in weights:  # Format 1 has no rivals. Against the species' own names, every lead is 0.
+            weights.setdefault("stem.rivals", weights["stem.names"])
         _check_species(card, len(weights["classifier.bias"]), folder / CARD)
         return cls(
             card,

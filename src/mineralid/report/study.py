@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mineralid.evaluation.evaluate import finish_all
+from mineralid.evaluation.finished import finish_all
 from mineralid.evaluation.metrics import by_frequency, recalls, tiers
 from mineralid.files import read_json
 from mineralid.plotting import confusion, species_labels

@@ -8,13 +8,14 @@ import numpy as np
 from mineralid.models.encoder import Encoding
 from mineralid.models.features import embed
 from mineralid.models.hub import pin
-from mineralid.models.names import embed_names
+from mineralid.models.names import embed_names, embed_rivals, reads_text
 from mineralid.models.saved import FromPixels
 from mineralid.models.view import View
 from mineralid.training.collection import FINAL, Collection
+from mineralid.training.naming import NAME_SCALE, fit_names
 from mineralid.training.prepared import Extraction, Prepared
 from mineralid.training.settings import Adapt, Frozen, TrainingSettings
-from mineralid.training.stem import MOST_PHOTOS, NAME_SCALE, fit_stem
+from mineralid.training.stem import MOST_PHOTOS, fit_stem
 from mineralid.workspace import Workspace
 
 
@@ -33,19 +34,24 @@ def embed_collection(settings: TrainingSettings, workspace: Workspace) -> None:
         return
 
     prepared.write_extraction(extraction)
-    named = isinstance(recipe, Frozen | Adapt) and recipe.name_prior
-    names = embed_names(extraction.backbone, extraction.revision, collection.species) if named else None
+    backbone, revision = extraction.backbone, extraction.revision
+    named = isinstance(recipe, Frozen | Adapt) and recipe.name_prior and reads_text(backbone, revision)
     if isinstance(extraction, FromPixels):
-        prepared.write_stem(FINAL, {} if names is None else {"extractor.names": NAME_SCALE * names})
+        stem = {"extractor.names": NAME_SCALE * embed_names(backbone, revision, collection.species)} if named else {}
+        prepared.write_stem(FINAL, stem)
         return
-    widths = prepared.write_fused(
-        embed(collection.store, collection.photos.tolist(), extraction), len(collection.photos)
-    )
-    no_names = {"stem.names": np.zeros((widths[0], len(collection.species)), np.float32)}
+    entries = embed(collection.store, collection.photos.tolist(), extraction)
+    widths = prepared.write_fused(entries, len(collection.photos))
+    if named:
+        names, rivals = embed_names(backbone, revision, collection.species), embed_rivals(backbone, revision)
+    else:
+        names = rivals = np.zeros((widths[0], len(collection.species)), np.float32)
     for fit in collection.fits(recipe, settings.seed):
         rows = fit.train[:MOST_PHOTOS]  # They are in the order of their hashes, so this is a random sample.
-        stem = fit_stem(prepared.fused()[rows].astype(np.float32), widths, collection.labels[rows], names)
-        prepared.write_stem(fit.name, no_names | stem)
+        fused = prepared.fused()[rows].astype(np.float32)
+        prepared.write_stem(
+            fit.name, fit_stem(fused, widths) | fit_names(fused, collection.labels[rows], names, rivals)
+        )
 
 
 def _share_among_ranks(collection: Collection, encoding: Encoding) -> None:

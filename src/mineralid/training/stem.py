@@ -4,30 +4,22 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mineralid.models.confidence import log_softmax
 from mineralid.models.head import unit
-from mineralid.training.sampling import species_weights
 
 MOST_PHOTOS = 4096
 MOST_AXES = 768
 POOLED_WEIGHT, COLOUR_WEIGHT = 1.5, 0.4  # beside 1 for each layer
 DAMPING = 8  # Axes with less than this many times the mean variance are hardly whitened.
 NORM = 8
-NAME_SCALE = 80  # about 0.7 of SigLIP's own
 
 
-def fit_stem(
-    fused: np.ndarray, widths: Sequence[int], labels: np.ndarray, names: np.ndarray | None
-) -> dict[str, np.ndarray]:
-    """`fused` is (photos, D), in blocks of `widths`. `names` is (pooled width, species)."""
+def fit_stem(fused: np.ndarray, widths: Sequence[int]) -> dict[str, np.ndarray]:
+    """`fused` is (photos, D), in blocks of `widths`."""
     mean = fused.mean(0)
     scale = _block_scales(fused - mean, widths)
     points = unit((fused - mean) * scale)
     centre = points.mean(0)
-    axes = _whitening_axes(points - centre)
-    stem = {"mean": mean, "scale": scale, "centre": centre, "axes": axes}
-    if names is not None:
-        stem["names"] = names * _trust_in_names(unit(fused[:, : widths[0]]) @ names, labels)
+    stem = {"mean": mean, "scale": scale, "centre": centre, "axes": _whitening_axes(points - centre)}
     return {f"stem.{name}": np.ascontiguousarray(value, np.float32) for name, value in stem.items()}
 
 
@@ -53,11 +45,3 @@ def _whitening_axes(points: np.ndarray) -> np.ndarray:
     axes = points.T @ vectors[:, strongest] / np.sqrt(energy[strongest]) if wide else vectors[:, strongest]
     axes = axes / np.sqrt(energy[strongest] + DAMPING * energy.sum() / points.shape[1])
     return axes * NORM / (np.linalg.norm(points @ axes, axis=1).mean() + 1e-9)
-
-
-def _trust_in_names(cosines: np.ndarray, labels: np.ndarray) -> float:
-    """The scale at which the names alone explain the labels best. It is near 0 for codes and numbers."""
-    weights = species_weights(labels)
-    scales = np.linspace(0, NAME_SCALE, 17)
-    fits = [weights @ log_softmax(scale * cosines)[np.arange(len(labels)), labels] for scale in scales]
-    return float(scales[np.argmax(fits)])
