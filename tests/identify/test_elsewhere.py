@@ -8,6 +8,7 @@ import signal
 import socket
 import subprocess
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import httpx
@@ -20,6 +21,7 @@ from PIL import Image
 from mineralid import Identifier, UserError
 from mineralid.data.photos import normalise
 from mineralid.identify.export import export
+from mineralid.models.saved import SavedModel
 from mineralid.models.view import View
 from mineralid.variants import FULL
 from tests import tiny
@@ -123,6 +125,20 @@ def test_onnx_agrees_with_the_report_and_overwrites_nothing(trained, model, tiny
     large, settings = tmp_path / "large.jpg", json.loads((tmp_path / "preprocessing.json").read_text())
     Image.open(tiny_photos / "quartz/00.jpg").resize((1500, 1100)).save(large)
     assert np.array_equal(preprocess(large, settings), View(size=tiny.SIZE)(normalise(large)))
+
+
+def test_a_rival_s_name_makes_the_api_and_onnx_say_none_of_these(model, tiny_photos, tmp_path):
+    saved, photo = SavedModel.load(model), tiny_photos / "quartz/00.jpg"
+    either_way = 1000 * np.eye(len(saved.weights["stem.names"]), dtype=np.float32)
+    card = saved.card.model_copy(
+        update={"calibration": saved.card.calibration.model_copy(update={"least_familiarity": -20})}
+    )
+    for name, rivals in {"known": saved.weights["stem.names"], "unknown": np.hstack([either_way, -either_way])}.items():
+        replace(saved, card=card, weights=saved.weights | {"stem.rivals": rivals}).save(tmp_path / name)
+        export(tmp_path / name, tmp_path / name)
+        pixels = View(size=tiny.SIZE)(normalise(photo))[None]
+        exported = onnxruntime.InferenceSession(tmp_path / name / "model.onnx").run(["unknown"], {"pixels": pixels})
+        assert Identifier(tmp_path / name).identify(photo).unknown == exported[0].item() == (name == "unknown")
 
 
 @pytest.mark.parametrize("changes", [{"recipe": "paper"}, {"recipe": "adapt"}, {"precision": "float32"}], ids=str)
