@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from mineralid.models.head import name_lead
-from mineralid.training.naming import NAME_SCALE, fit_names
+from mineralid.training.naming import fit_names
 
 QUARTZ, PYRITE, AMETHYST, GALENA = MINERALS = np.eye(4)
 NAMES = np.stack([QUARTZ, PYRITE], axis=1)
@@ -16,7 +16,7 @@ def photos(amethysts=0):
 
 def test_a_photo_that_suits_another_mineral_s_name_loses_its_lead():
     weights = fit_names(photos(), LABELS, NAMES, MINERALS[2:].T)
-    assert name_lead(weights, QUARTZ) >= NAME_SCALE / 4 > -NAME_SCALE / 4 >= name_lead(weights, GALENA)
+    assert name_lead(weights, QUARTZ) > 10 > -10 > name_lead(weights, GALENA)
 
 
 @pytest.mark.parametrize(("amethysts", "is_rival"), [(1, True), (3, False)])

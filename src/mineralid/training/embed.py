@@ -12,11 +12,13 @@ from mineralid.models.names import embed_names, embed_rivals, reads_text
 from mineralid.models.saved import FromPixels
 from mineralid.models.view import View
 from mineralid.training.collection import FINAL, Collection
-from mineralid.training.naming import NAME_SCALE, fit_names
+from mineralid.training.naming import fit_names
 from mineralid.training.prepared import Extraction, Prepared
 from mineralid.training.settings import Adapt, Frozen, TrainingSettings
 from mineralid.training.stem import MOST_PHOTOS, fit_stem
 from mineralid.workspace import Workspace
+
+ADAPT_NAME_SCALE = 80  # There are no cached features to fit it on.
 
 
 def embed_collection(settings: TrainingSettings, workspace: Workspace) -> None:
@@ -37,7 +39,9 @@ def embed_collection(settings: TrainingSettings, workspace: Workspace) -> None:
     backbone, revision = extraction.backbone, extraction.revision
     named = isinstance(recipe, Frozen | Adapt) and recipe.name_prior and reads_text(backbone, revision)
     if isinstance(extraction, FromPixels):
-        stem = {"extractor.names": NAME_SCALE * embed_names(backbone, revision, collection.species)} if named else {}
+        stem = (
+            {"extractor.names": ADAPT_NAME_SCALE * embed_names(backbone, revision, collection.species)} if named else {}
+        )
         prepared.write_stem(FINAL, stem)
         return
     entries = embed(collection.store, collection.photos.tolist(), extraction)
