@@ -10,7 +10,7 @@ COUNTS = np.array([400, 200, 100, 50, 25, 12])
 
 
 def simulate(photos, seed, signal=1.5):
-    """The best possible classifier's logits for the long-tailed prior, similarities, name leads and labels."""
+    """The best possible classifier's logits for the long-tailed prior, similarities, plausibilities and labels."""
     rng = np.random.default_rng(seed)
     labels = rng.choice(len(COUNTS), photos, p=COUNTS / COUNTS.sum())
     evidence = rng.normal(size=(photos, len(COUNTS))) + signal * np.eye(len(COUNTS))[labels]
@@ -18,17 +18,17 @@ def simulate(photos, seed, signal=1.5):
 
 
 def test_calibration_holds_on_new_photos_and_for_the_tail():
-    logits, similarities, leads, labels = simulate(8000, seed=0)
-    calibration = calibrate(3 * logits, similarities, leads, labels, COUNTS)
+    logits, similarities, plausibilities, labels = simulate(8000, seed=0)
+    calibration = calibrate(3 * logits, similarities, plausibilities, labels, COUNTS)
     assert calibration.temperature == pytest.approx(3, rel=0.1)
 
-    logits, similarities, leads, labels = simulate(20_000, seed=1)
+    logits, similarities, plausibilities, labels = simulate(20_000, seed=1)
     covered = calibration.shortlist(calibration.probabilities(3 * logits))[np.arange(len(labels)), labels]
     assert covered.mean() == pytest.approx(0.9, abs=0.02)
     assert covered[tiers(COUNTS)[labels] == "tail"].mean() == pytest.approx(0.9, abs=0.04)
-    assert calibration.unknown(calibration.familiarity(3 * logits, similarities, leads)).mean() == pytest.approx(
-        0.03, abs=0.01
-    )
+    assert calibration.unknown(
+        calibration.familiarity(3 * logits, similarities, plausibilities)
+    ).mean() == pytest.approx(0.03, abs=0.01)
 
 
 @given(st.integers(0, 30), st.integers(0, 1000))

@@ -127,18 +127,21 @@ def test_onnx_agrees_with_the_report_and_overwrites_nothing(trained, model, tiny
     assert np.array_equal(preprocess(large, settings), View(size=tiny.SIZE)(normalise(large)))
 
 
-def test_a_rival_s_name_makes_the_api_and_onnx_say_none_of_these(model, tiny_photos, tmp_path):
+@pytest.mark.parametrize("reason", [None, "stem.rivals", "stem.reach"])
+def test_an_implausible_photo_is_none_of_these_in_python_and_onnx(reason, model, tiny_photos, tmp_path):
     saved, photo = SavedModel.load(model), tiny_photos / "quartz/00.jpg"
-    either_way = 1000 * np.eye(len(saved.weights["stem.names"]), dtype=np.float32)
-    card = saved.card.model_copy(
-        update={"calibration": saved.card.calibration.model_copy(update={"least_familiarity": -20})}
-    )
-    for name, rivals in {"known": saved.weights["stem.names"], "unknown": np.hstack([either_way, -either_way])}.items():
-        replace(saved, card=card, weights=saved.weights | {"stem.rivals": rivals}).save(tmp_path / name)
-        export(tmp_path / name, tmp_path / name)
-        pixels = View(size=tiny.SIZE)(normalise(photo))[None]
-        exported = onnxruntime.InferenceSession(tmp_path / name / "model.onnx").run(["unknown"], {"pixels": pixels})
-        assert Identifier(tmp_path / name).identify(photo).unknown == exported[0].item() == (name == "unknown")
+    every_way = 1000 * np.eye(len(saved.weights["stem.names"]), dtype=np.float32)
+    against = {"stem.rivals": np.hstack([every_way, -every_way]), "stem.reach": np.array(0.1, np.float32)}
+    neutral = {"stem.rivals": saved.weights["stem.names"], "stem.reach": np.array(np.inf, np.float32)}
+    calibration = saved.card.calibration.model_copy(update={"least_familiarity": -20})
+    card = saved.card.model_copy(update={"calibration": calibration})
+    weights = saved.weights | neutral | ({reason: against[reason]} if reason else {})
+    replace(saved, card=card, weights=weights).save(tmp_path)
+
+    export(tmp_path, tmp_path)
+    pixels = View(size=tiny.SIZE)(normalise(photo))[None]
+    [exported] = onnxruntime.InferenceSession(tmp_path / "model.onnx").run(["unknown"], {"pixels": pixels})
+    assert Identifier(tmp_path).identify(photo).unknown == exported.item() == bool(reason)
 
 
 @pytest.mark.parametrize("changes", [{"recipe": "paper"}, {"recipe": "adapt"}, {"precision": "float32"}], ids=str)

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from mineralid.models.head import name_lead, run_head
+from mineralid.models.head import run_head
+from mineralid.models.plausibility import name_lead, plausibility, remoteness
 from mineralid.models.saved import SavedModel
 from mineralid.training.checkpoint import Checkpoint
 
@@ -19,15 +20,16 @@ def test_a_model_of_format_1_gives_the_same_answer():
     probabilities = model.card.calibration.probabilities(logits)
     assert probabilities[0] == pytest.approx(1 / (1 + np.exp(2.25)))
     assert model.card.calibration.shortlist(probabilities).all()
-    assert name_lead(model.weights, np.array([4.0, 3.0])) == 0
+    assert plausibility(model.weights, np.array([4.0, 3.0])) == 0
     assert (model.card.species, model.gallery.key(0)) == (["gold", "quartz"], bytes(range(16)).hex())
 
 
-def test_a_model_of_format_2_keeps_its_rivals():
+def test_a_model_of_format_2_opens_whole():
     model, fused = SavedModel.load(FORMAT_2), np.array([4.0, 3.0])
-    logits, lead = run_head(model.weights, fused)[1], name_lead(model.weights, fused)
-    assert (logits.tolist(), lead, model.card.synthetic) == (pytest.approx([3.5, 8]), pytest.approx(-3), True)
-    assert model.card.calibration.familiarity(logits, 10, lead) == pytest.approx(2.25 + 1 - 1.5 * 3)
+    assert run_head(model.weights, fused)[1].tolist() == pytest.approx([3.5, 8])
+    assert (name_lead(model.weights, fused), remoteness(model.weights, fused)) == pytest.approx((-3, 0.25))
+    assert plausibility(model.weights, fused) == pytest.approx(-29.5)
+    assert model.card.synthetic
 
 
 def test_a_checkpoint_of_format_1_opens_whole():

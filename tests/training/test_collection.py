@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from mineralid.audit.run import prepare
 from mineralid.errors import UserError
 from mineralid.models.head import whiten
+from mineralid.models.plausibility import remoteness
 from mineralid.training.collection import Collection, hold_out
 from mineralid.training.stem import NORM, fit_stem
 from mineralid.workspace import Workspace
@@ -46,3 +47,11 @@ def test_one_species_is_refused_by_name(tiny_settings, tmp_path):
 def test_the_stem_gives_features_of_one_length(photos):
     fused = np.random.default_rng(0).random((photos, 40))
     assert np.linalg.norm(whiten(fit_stem(fused, [16, 16, 8]), fused), axis=1).mean() == pytest.approx(NORM, rel=1e-3)
+
+
+def test_a_photo_is_remote_only_beyond_the_reach_of_the_training_photos():
+    training, new = np.random.default_rng(0).normal(size=(2, 500, 40))
+    stem = fit_stem(training, [16, 16, 8])
+    assert (remoteness(stem, new) == 0).mean() > 0.9
+    assert remoteness(stem, 3 * new).min() > 0.2
+    assert whiten(stem, 3 * new) == pytest.approx(whiten(stem, new), abs=0.5)  # which is why it is needed

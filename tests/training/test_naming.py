@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from mineralid.models.head import name_lead
+from mineralid.models.plausibility import name_lead
 from mineralid.training.naming import fit_names
 
 QUARTZ, PYRITE, AMETHYST, GALENA = MINERALS = np.eye(4)

@@ -40,7 +40,7 @@ def bias_shift(tau: float, counts: np.ndarray) -> np.ndarray:
 
 
 def calibrate(
-    logits: np.ndarray, similarities: np.ndarray, name_leads: np.ndarray, labels: np.ndarray, counts: np.ndarray
+    logits: np.ndarray, similarities: np.ndarray, plausibilities: np.ndarray, labels: np.ndarray, counts: np.ndarray
 ) -> Calibration:
     # The penalty keeps a few held-out photos that are all right from making every answer certain.
     losses = _log_losses(logits, labels, np.ones(len(labels)), TEMPERATURES) + 2 * np.log(TEMPERATURES) ** 2
@@ -55,7 +55,7 @@ def calibrate(
         similarity_weight=float(SIMILARITY_SHARE * spreads),
         least_familiarity=None,
     )
-    least = _least_familiarity(calibration.familiarity(logits, similarities, name_leads))
+    least = _least_familiarity(calibration.familiarity(logits, similarities, plausibilities))
     return calibration.model_copy(update={"least_familiarity": least})
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from mineralid.evaluation.answers import Answers
 from mineralid.evaluation.calibration import bias_shift, calibrate, choose_shift
-from mineralid.models.head import name_lead
+from mineralid.models.plausibility import plausibility
 from mineralid.models.saved import Card, Gallery, SavedModel
 from mineralid.training.collection import FINAL, Collection
 from mineralid.training.prepared import Prepared
@@ -23,10 +23,10 @@ class Finished:
         collection: Collection,
         settings: TrainingSettings,
         workspace: Workspace,
-        name_leads: np.ndarray,
+        plausibilities: np.ndarray,
     ) -> None:
         self.variant, self.collection, self.settings, self.workspace = variant, collection, settings, workspace
-        self.name_leads = name_leads
+        self.plausibilities = plausibilities
         self.fit = collection.final_fit(settings.chosen)
         self.counts = collection.counts(self.fit.train)
 
@@ -39,7 +39,7 @@ class Finished:
         held_out, test = (replace(part, logits=part.logits + self.shift) for part in (outcome.held_out, outcome.test))
         self.outcome = replace(outcome, held_out=held_out, test=test)
         self.calibration = calibrate(
-            held_out.logits, held_out.similarities, name_leads[held_out.rows], labels, self.counts
+            held_out.logits, held_out.similarities, plausibilities[held_out.rows], labels, self.counts
         )
         self.validation, self.test = self._answers(held_out), self._answers(test)
 
@@ -65,7 +65,7 @@ class Finished:
     def _answers(self, scores: Scores) -> Answers:
         collection, calibration = self.collection, self.calibration
         probabilities = calibration.probabilities(scores.logits)
-        familiarity = calibration.familiarity(scores.logits, scores.similarities, self.name_leads[scores.rows])
+        familiarity = calibration.familiarity(scores.logits, scores.similarities, self.plausibilities[scores.rows])
         unknown = calibration.unknown(familiarity)
         sources, groups, labels = (
             each[scores.rows] for each in (collection.sources, collection.groups, collection.labels)
@@ -75,15 +75,17 @@ class Finished:
 
 def finish_all(settings: TrainingSettings, workspace: Workspace) -> dict[str, Finished]:
     collection = Collection.load(workspace)
-    leads = _name_leads(collection, settings, Prepared(workspace.features))
-    return {variant: Finished(variant, collection, settings, workspace, leads) for variant in settings.in_order}
+    plausibilities = _plausibilities(collection, settings, Prepared(workspace.features))
+    return {
+        variant: Finished(variant, collection, settings, workspace, plausibilities) for variant in settings.in_order
+    }
 
 
-def _name_leads(collection: Collection, settings: TrainingSettings, prepared: Prepared) -> np.ndarray:
+def _plausibilities(collection: Collection, settings: TrainingSettings, prepared: Prepared) -> np.ndarray:
     """Of each held-out and test photo, from a fit that did not see it. No training step changes them."""
-    leads = np.zeros(len(collection.labels), np.float32)
+    values = np.zeros(len(collection.labels), np.float32)
     if settings.recipe == "frozen":
         unseen = [(fit.name, fit.held_out) for fit in collection.fits(settings.chosen, settings.seed)]
         for fit, rows in [*unseen, (FINAL, collection.rows("test"))]:
-            leads[rows] = name_lead(prepared.stem(fit), prepared.fused()[rows].astype(np.float32))
-    return leads
+            values[rows] = plausibility(prepared.stem(fit), prepared.fused()[rows].astype(np.float32))
+    return values

@@ -9,7 +9,8 @@ from torch import Tensor, nn
 from mineralid.identify.scorers import restored_network
 from mineralid.models.confidence import NEIGHBOURS
 from mineralid.models.encoder import Encoding, OnnxEncoder
-from mineralid.models.head import name_lead, run_head
+from mineralid.models.head import run_head
+from mineralid.models.plausibility import plausibility
 from mineralid.models.quantise import trace, write_onnx
 from mineralid.models.saved import FromPixels, SavedModel
 
@@ -17,7 +18,7 @@ OUTPUTS = ["probabilities", "shortlist", "unknown"]
 
 
 class Calibrated(nn.Module):
-    """A network that gives features, logits and name leads, followed by its `Calibration`."""
+    """A network that gives features, logits and plausibilities, followed by its `Calibration`."""
 
     def __init__(self, network: nn.Module, model: SavedModel) -> None:
         super().__init__()
@@ -25,11 +26,11 @@ class Calibrated(nn.Module):
         self.gallery = torch.tensor(model.gallery.features).float().T
 
     def forward(self, inputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        (features, logits, name_leads), calibration = self.network(inputs), self.calibration
+        (features, logits, plausibilities), calibration = self.network(inputs), self.calibration
         probabilities = (logits / calibration.temperature).softmax(1)
         likeliest = probabilities >= probabilities.amax(1, keepdim=True)
         similarities = (features @ self.gallery).topk(min(NEIGHBOURS, self.gallery.shape[1]), 1).values.mean(1)
-        unknown = calibration.unknown(calibration.familiarity(logits, similarities, name_leads))
+        unknown = calibration.unknown(calibration.familiarity(logits, similarities, plausibilities))
         return probabilities, (probabilities >= torch.tensor(calibration.cutoffs)) | likeliest, unknown
 
 
@@ -40,10 +41,10 @@ class Head(nn.Module):
 
     def forward(self, fused: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         fused = fused.half().float()  # It learned from features that were cached in 16 bits.
-        return *run_head(self.weights, fused), name_lead(self.weights, fused)
+        return *run_head(self.weights, fused), plausibility(self.weights, fused)
 
 
-class WithoutNames(nn.Module):
+class PixelNetwork(nn.Module):
     def __init__(self, model: SavedModel, source: FromPixels) -> None:
         super().__init__()
         self.network = restored_network(model, source)
@@ -56,7 +57,7 @@ class WithoutNames(nn.Module):
 def write_graph(model: SavedModel, path: Path) -> None:
     extractor = model.card.extractor
     if isinstance(extractor, FromPixels):
-        write_onnx(Calibrated(WithoutNames(model, extractor), model), extractor.view.size, path, OUTPUTS)
+        write_onnx(Calibrated(PixelNetwork(model, extractor), model), extractor.view.size, path, OUTPUTS)
         return
     backbone = _backbone(extractor, path)
     trace(Calibrated(Head(model), model), {"fused": torch.zeros(2, len(model.weights["stem.mean"]))}, path, OUTPUTS)

@@ -81,8 +81,8 @@ class Identifier:
     def familiarity(self, looks: Sequence[Look]) -> float:
         """The score behind "none of these"."""
         similarities = similarity(np.stack([look.features for look in looks]), self.model.gallery.features)
-        lead = np.mean([look.name_lead for look in looks])
-        return float(self.model.card.calibration.familiarity(_mean_logits(looks), similarities.mean(), lead))
+        plausibility = np.mean([look.plausibility for look in looks])
+        return float(self.model.card.calibration.familiarity(_mean_logits(looks), similarities.mean(), plausibility))
 
     def explain_look(self, look: Look, species: str) -> Explanation:
         if species not in self.species:

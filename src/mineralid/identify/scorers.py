@@ -9,7 +9,8 @@ import numpy as np
 from mineralid.models.cache import Blocks
 from mineralid.models.encoder import Encoding, open_encoder
 from mineralid.models.hardware import best_device
-from mineralid.models.head import Weights, name_lead, run_head
+from mineralid.models.head import Weights, run_head
+from mineralid.models.plausibility import plausibility
 from mineralid.models.saved import FromPixels, SavedModel
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ class Look(NamedTuple):
     stored: bytes  # the photo, as `normalise` gives it
     features: np.ndarray
     logits: np.ndarray
-    name_lead: float = 0.0  # Only `frozen` has one.
+    plausibility: float = 0.0  # Only `frozen` has one.
 
 
 Scorer = Callable[[Iterable[bytes]], Iterator[Look]]
@@ -58,7 +59,7 @@ class PixelScorer:
 
 def frozen_look(weights: Weights, stored: bytes, blocks: Blocks) -> Look:
     fused = np.concatenate(blocks, dtype=np.float32)
-    return Look(stored, *run_head(weights, fused), float(name_lead(weights, fused)))
+    return Look(stored, *run_head(weights, fused), float(plausibility(weights, fused)))
 
 
 def open_scorer(model: SavedModel) -> Scorer:

@@ -7,7 +7,6 @@ from mineralid.models.head import Array, largest
 from mineralid.section import Section
 
 NEIGHBOURS = 5
-NAME_LEAD_WEIGHT = 1.5
 ROWS_AT_ONCE = 1024
 
 
@@ -26,9 +25,9 @@ class Calibration(Section):
         """A mask of the species that cannot be ruled out. The likeliest is always among them."""
         return (probabilities >= self.cutoffs) | (probabilities == probabilities.max(-1, keepdims=True))
 
-    def familiarity(self, logits: Array, similarities: Array, name_leads: Array) -> Array:
-        """High when one species stands out, training photos look alike, and no other mineral's name suits better."""
-        return prominence(logits) + self.similarity_weight * similarities + NAME_LEAD_WEIGHT * name_leads
+    def familiarity(self, logits: Array, similarities: Array, plausibilities: Array) -> Array:
+        """High when one species stands out, some training photos look alike, and the photo is plausible."""
+        return prominence(logits) + self.similarity_weight * similarities + plausibilities
 
     def unknown(self, familiarity: Array) -> Array:
         return familiarity < (-np.inf if self.least_familiarity is None else self.least_familiarity)

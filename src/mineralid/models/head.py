@@ -13,8 +13,12 @@ Weights = Mapping[str, Array]
 GAIN_PACE = 0.3  # One number moves every feature, so it learns more slowly.
 
 
+def length(vectors: Array) -> Array:
+    return ((vectors * vectors).sum(-1) + 1e-12) ** 0.5
+
+
 def unit(vectors: Array) -> Array:
-    return vectors / ((vectors * vectors).sum(-1)[..., None] + 1e-12) ** 0.5
+    return vectors / length(vectors)[..., None]
 
 
 def largest(values: Array) -> Array:
@@ -22,11 +26,13 @@ def largest(values: Array) -> Array:
     return values.amax(-1) if hasattr(values, "amax") else values.max(-1)
 
 
+def standardise(weights: Weights, fused: Array) -> Array:
+    return (fused - weights["stem.mean"]) * weights["stem.scale"]
+
+
 def whiten(weights: Weights, fused: Array) -> Array:
     """The fixed first layer, which `training/stem.py` fits."""
-    return (unit((fused - weights["stem.mean"]) * weights["stem.scale"]) - weights["stem.centre"]) @ weights[
-        "stem.axes"
-    ]
+    return (unit(standardise(weights, fused)) - weights["stem.centre"]) @ weights["stem.axes"]
 
 
 def neck(inputs: Array, gain: Array, down: Array, up: Array) -> Array:
@@ -40,12 +46,6 @@ def neck(inputs: Array, gain: Array, down: Array, up: Array) -> Array:
 def name_prior(names: Array, fused: Array) -> Array:
     """How well the photo matches each species' name. `names` is (pooled width, species)."""
     return unit(fused[..., : names.shape[0]]) @ names
-
-
-def name_lead(weights: Weights, fused: Array) -> Array:
-    """By how much the photo suits a species' name better than that of any other mineral."""
-    own, rivals = (largest(name_prior(weights[f"stem.{name}"], fused)) for name in ("names", "rivals"))
-    return own - rivals
 
 
 def run_head(weights: Weights, fused: Array) -> tuple[Array, Array]:

@@ -72,8 +72,8 @@ class SavedModel:
         if hashlib.sha256(packed).hexdigest() != digest:
             raise UserError(f"{folder / WEIGHTS} is damaged, or belongs to another model")
         weights = safetensors.load(packed)
-        if "stem.names" in weights:  # Format 1 has no rivals. Against the species' own names, every lead is 0.
-            weights.setdefault("stem.rivals", weights["stem.names"])
+        if "stem.names" in weights:
+            weights = _as_format_2(weights)
         _check_species(card, len(weights["classifier.bias"]), folder / CARD)
         return cls(
             card,
@@ -101,6 +101,11 @@ def read_card(folder: Path) -> tuple[Card, str]:
         return Card.model_validate(values), digest
     except (ValidationError, ValueError, KeyError, TypeError, AttributeError):
         raise UserError(f"{folder / CARD} is damaged") from None
+
+
+def _as_format_2(weights: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """A `frozen` model of format 1 lacks these. With them, every plausibility is 0, and no answer changes."""
+    return {"stem.rivals": weights["stem.names"], "stem.reach": np.array(np.inf, np.float32)} | weights
 
 
 def _check_species(card: Card, learned: int, path: Path) -> None:

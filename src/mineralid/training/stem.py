@@ -4,23 +4,25 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mineralid.models.head import unit
+from mineralid.models.head import length, unit
 
 MOST_PHOTOS = 4096
 MOST_AXES = 768
 POOLED_WEIGHT, COLOUR_WEIGHT = 1.5, 0.4  # beside 1 for each layer
 DAMPING = 8  # Axes with less than this many times the mean variance are hardly whitened.
 NORM = 8
+WITHIN_REACH = 0.97  # of the training photos
 
 
 def fit_stem(fused: np.ndarray, widths: Sequence[int]) -> dict[str, np.ndarray]:
     """`fused` is (photos, D), in blocks of `widths`."""
     mean = fused.mean(0)
     scale = _block_scales(fused - mean, widths)
-    points = unit((fused - mean) * scale)
+    standard = (fused - mean) * scale
+    points, reach = unit(standard), np.quantile(length(standard), WITHIN_REACH)
     centre = points.mean(0)
-    stem = {"mean": mean, "scale": scale, "centre": centre, "axes": _whitening_axes(points - centre)}
-    return {f"stem.{name}": np.ascontiguousarray(value, np.float32) for name, value in stem.items()}
+    stem = {"mean": mean, "scale": scale, "centre": centre, "axes": _whitening_axes(points - centre), "reach": reach}
+    return {f"stem.{name}": np.asarray(value, np.float32, order="C") for name, value in stem.items()}
 
 
 def _block_scales(centred: np.ndarray, widths: Sequence[int]) -> np.ndarray:
