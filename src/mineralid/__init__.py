@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from mineralid.identify.explanation import Explanation
     from mineralid.identify.identifier import Identifier
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Answer", "BadPhoto", "Explanation", "Identifier", "UserError"]
 
 # Set before the libraries that read them are imported.
