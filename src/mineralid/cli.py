@@ -121,14 +121,19 @@ def ui(port: Annotated[int, typer.Option(min=1, max=65535)] = 5000) -> None:
 def _settings(changes: list[str] | None, options: dict[str, Any]) -> "Settings":
     from mineralid.config import TEMPLATE, load, parse_value
     from mineralid.progress import notice
+    from mineralid.project import check_source
 
     if malformed := [change for change in changes or [] if "=" not in change]:
         raise UserError(f"--set takes KEY=VALUE, not {malformed[0]}")
     overrides = {key: parse_value(value) for key, value in (change.split("=", 1) for change in changes or [])}
     given = {key: value for key, value in options.items() if value is not None}
-    params = Path("params.yaml") if Path("stages/scan.py").is_file() else TEMPLATE / "params.yaml"
+    in_project = Path("stages/scan.py").is_file()
+    params = Path("params.yaml") if in_project else TEMPLATE / "params.yaml"
     notice(f"Settings are from {params}.")
-    return load(params, {"split.imbalance": None} | overrides | given)  # An earlier experiment's must not carry over.
+    settings = load(params, {"split.imbalance": None} | overrides | given)  # An experiment's must not carry over.
+    if in_project:
+        check_source(Path(), Path(settings.data.source))
+    return settings
 
 
 def _leave_the_cores_to_the_backbone() -> None:

@@ -1,5 +1,6 @@
 import io
 import re
+import subprocess
 
 import pandas as pd
 import pytest
@@ -9,6 +10,7 @@ from mineralid.audit import page
 from mineralid.audit.run import audit
 from mineralid.data.tables import write_csv
 from mineralid.errors import UserError
+from mineralid.project import init
 from tests.data.helpers import audited, encoded, small_photo, specimen, write_files
 
 
@@ -64,3 +66,11 @@ def test_galleries_are_capped_and_say_so(tmp_path, monkeypatch):
 def test_a_spreadsheet_sees_text_as_text_and_numbers_as_numbers():
     write_csv(pd.DataFrame({"=a": ["@x", "-1", "a-b"], "n": [-1, 2, 3]}), out := io.StringIO())
     assert out.getvalue() == "'=a,n\n'@x,-1\n'-1,2\na-b,3\n"
+
+
+@pytest.mark.parametrize("command", ["audit", "crossval"])
+def test_a_source_that_holds_the_sample_is_refused(command, tmp_path):
+    init(tmp_path)
+    done = subprocess.run(["mineralid", command, "data", "--out", "out"], cwd=tmp_path, capture_output=True, text=True)
+    assert "would hold the project's own data/sample" in done.stderr
+    assert not (tmp_path / "out").exists()

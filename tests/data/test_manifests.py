@@ -158,3 +158,12 @@ def test_a_bad_manifest_is_refused_in_one_line(name, content, message, tmp_path)
         read(tmp_path, content, name)
     assert str(refusal.value).startswith(name)
     assert "\n" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("note", ['"Bisbee, Arizona, USA\nhttp://127.0.0.1/1"', '"Small, clear.\nSee b.jpg"', "test"])
+def test_a_note_changes_nothing(note, tmp_path):
+    inputs = read(tmp_path, f"path,label,notes\na.jpg,quartz,{note}\nb.jpg,gold,\n")
+    assert [(item.source, item.label, item.split) for item in inputs] == [
+        ("a.jpg", "quartz", ""),
+        ("b.jpg", "gold", ""),
+    ]

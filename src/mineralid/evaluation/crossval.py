@@ -64,9 +64,6 @@ def _train(split: pd.DataFrame, settings: Settings, workspace: Workspace) -> Non
 
 def _among_all(answers: Answers, known: np.ndarray, truth: pd.Series) -> Answers:
     """A fold's answers in terms of all species, of which it has learned those in the mask `known`."""
-    probabilities, shortlist = (
-        np.zeros((len(answers), len(known))),
-        np.zeros((len(answers), len(known)), bool),
-    )
+    probabilities, shortlist = (np.zeros((len(answers), len(known))), np.zeros((len(answers), len(known)), bool))
     probabilities[:, known], shortlist[:, known] = answers.probabilities, answers.shortlist
     return replace(answers, labels=truth[answers.sources].to_numpy(), probabilities=probabilities, shortlist=shortlist)

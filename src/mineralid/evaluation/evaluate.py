@@ -28,10 +28,7 @@ def evaluate(settings: Settings, workspace: Workspace) -> None:
     write_results(results, first.collection.species, first.counts, workspace.reports)
 
     fits = first.collection.fits(settings.chosen, settings.seed)
-    write_csv(
-        by_variant({name: _curves(workspace, name, fits) for name in finished}),
-        workspace.reports / "curves.csv",
-    )
+    write_csv(by_variant({name: _curves(workspace, name, fits) for name in finished}), workspace.reports / "curves.csv")
     _write_plots(finished, workspace)
     _write_models(finished, workspace.models, is_sample(settings.data.source))
     notice(summary_table(read_json(workspace.reports / "metrics.json"), f"On {len(first.test):,} test photos"))

@@ -1,12 +1,13 @@
 """A trained variant, calibrated: its answers, and the model that gives them."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from mineralid.evaluation.answers import Answers
 from mineralid.evaluation.calibration import bias_shift, calibrate, choose_shift
-from mineralid.models.plausibility import plausibility
+from mineralid.models.plausibility import by_name, plausibility
 from mineralid.models.saved import Card, Gallery, SavedModel
 from mineralid.training.collection import FINAL, Collection
 from mineralid.training.prepared import Prepared
@@ -16,6 +17,13 @@ from mineralid.variants import uses
 from mineralid.workspace import Workspace
 
 
+class Plausibilities(NamedTuple):
+    """For each row of the collection."""
+
+    by_name: np.ndarray
+    whole: np.ndarray
+
+
 class Finished:
     def __init__(
         self,
@@ -23,7 +31,7 @@ class Finished:
         collection: Collection,
         settings: TrainingSettings,
         workspace: Workspace,
-        plausibilities: np.ndarray,
+        plausibilities: Plausibilities,
     ) -> None:
         self.variant, self.collection, self.settings, self.workspace = variant, collection, settings, workspace
         self.plausibilities = plausibilities
@@ -39,7 +47,7 @@ class Finished:
         held_out, test = (replace(part, logits=part.logits + self.shift) for part in (outcome.held_out, outcome.test))
         self.outcome = replace(outcome, held_out=held_out, test=test)
         self.calibration = calibrate(
-            held_out.logits, held_out.similarities, plausibilities[held_out.rows], labels, self.counts
+            held_out.logits, held_out.similarities, plausibilities.by_name[held_out.rows], labels, self.counts
         )
         self.validation, self.test = self._answers(held_out), self._answers(test)
 
@@ -65,7 +73,9 @@ class Finished:
     def _answers(self, scores: Scores) -> Answers:
         collection, calibration = self.collection, self.calibration
         probabilities = calibration.probabilities(scores.logits)
-        familiarity = calibration.familiarity(scores.logits, scores.similarities, self.plausibilities[scores.rows])
+        familiarity = calibration.familiarity(
+            scores.logits, scores.similarities, self.plausibilities.whole[scores.rows]
+        )
         unknown = calibration.unknown(familiarity)
         sources, groups, labels = (
             each[scores.rows] for each in (collection.sources, collection.groups, collection.labels)
@@ -81,11 +91,12 @@ def finish_all(settings: TrainingSettings, workspace: Workspace) -> dict[str, Fi
     }
 
 
-def _plausibilities(collection: Collection, settings: TrainingSettings, prepared: Prepared) -> np.ndarray:
+def _plausibilities(collection: Collection, settings: TrainingSettings, prepared: Prepared) -> Plausibilities:
     """Of each held-out and test photo, from a fit that did not see it. No training step changes them."""
-    values = np.zeros(len(collection.labels), np.float32)
+    values = np.zeros((2, len(collection.labels)), np.float32)
     if settings.recipe == "frozen":
         unseen = [(fit.name, fit.held_out) for fit in collection.fits(settings.chosen, settings.seed)]
         for fit, rows in [*unseen, (FINAL, collection.rows("test"))]:
-            values[rows] = plausibility(prepared.stem(fit), prepared.fused()[rows].astype(np.float32))
-    return values
+            stem, fused = prepared.stem(fit), prepared.fused()[rows].astype(np.float32)
+            values[:, rows] = by_name(stem, fused), plausibility(stem, fused)
+    return Plausibilities(*values)

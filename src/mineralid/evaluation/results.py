@@ -39,14 +39,8 @@ def write_results(results: Mapping[str, Result], species: list[str], counts: np.
     write_csv(_differences(test, resamples), out / "differences.csv")
 
     answers = {variant: result.test for variant, result in results.items()}
-    write_csv(
-        by_variant({name: _predictions(each, names) for name, each in answers.items()}),
-        out / "predictions.csv",
-    )
-    write_csv(
-        by_variant({name: _species(each, names, counts) for name, each in answers.items()}),
-        out / "species.csv",
-    )
+    write_csv(by_variant({name: _predictions(each, names) for name, each in answers.items()}), out / "predictions.csv")
+    write_csv(by_variant({name: _species(each, names, counts) for name, each in answers.items()}), out / "species.csv")
     if untested := np.delete(names, next(iter(answers.values())).labels).tolist():
         notice(f"No test photo, so left out of the means: {', '.join(untested)}.")
 
@@ -85,11 +79,7 @@ def _differences(test: Mapping[str, Mapping[str, float]], resamples: Mapping[str
 
 
 def _predictions(answers: Answers, names: np.ndarray) -> pd.DataFrame:
-    columns = {
-        "source": answers.sources,
-        "label": names[answers.labels],
-        "predicted": names[answers.predicted],
-    }
+    columns = {"source": answers.sources, "label": names[answers.labels], "predicted": names[answers.predicted]}
     return pd.DataFrame(columns | {"probability": answers.probabilities.max(1).round(6)}).sort_values("source")
 
 

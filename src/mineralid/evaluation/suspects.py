@@ -27,11 +27,7 @@ def write_suspects(answers: Answers, species: np.ndarray, photos: pd.DataFrame, 
 def find_suspects(answers: Answers, species: np.ndarray) -> pd.DataFrame:
     """The widest margin comes first. A label that is still on the shortlist, or was never learned, is no suspect."""
     own, best = answers.of_truth(answers.probabilities), answers.probabilities.max(1)
-    names = {
-        "source": answers.sources,
-        "label": species[answers.labels],
-        "predicted": species[answers.predicted],
-    }
+    names = {"source": answers.sources, "label": species[answers.labels], "predicted": species[answers.predicted]}
     table = pd.DataFrame(names | {"probability": best, "label_probability": own}).round(6)
     doubtful = ~answers.of_truth(answers.shortlist) & (own > 0)
     return table.iloc[[row for row in np.argsort(own - best, kind="stable") if doubtful[row]]]

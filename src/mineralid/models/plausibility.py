@@ -7,7 +7,12 @@ NAME_WEIGHT, REMOTENESS_WEIGHT = 1.5, 100
 
 def plausibility(weights: Weights, fused: Array) -> Array:
     """In the units of logits. It is low for another mineral, and far lower for what is no mineral at all."""
-    return NAME_WEIGHT * name_lead(weights, fused) - REMOTENESS_WEIGHT * remoteness(weights, fused)
+    return by_name(weights, fused) - REMOTENESS_WEIGHT * remoteness(weights, fused)
+
+
+def by_name(weights: Weights, fused: Array) -> Array:
+    """The part that the threshold is chosen on. With the other, one remote held-out photo would set it far too low."""
+    return NAME_WEIGHT * name_lead(weights, fused)
 
 
 def name_lead(weights: Weights, fused: Array) -> Array:

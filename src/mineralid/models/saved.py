@@ -75,11 +75,7 @@ class SavedModel:
         if "stem.names" in weights:
             weights = _as_format_2(weights)
         _check_species(card, len(weights["classifier.bias"]), folder / CARD)
-        return cls(
-            card,
-            weights,
-            Gallery(*(weights.pop(f"gallery.{name}") for name in ("features", "labels", "keys"))),
-        )
+        return cls(card, weights, Gallery(*(weights.pop(f"gallery.{name}") for name in ("features", "labels", "keys"))))
 
 
 def read_card(folder: Path) -> tuple[Card, str]:

@@ -26,8 +26,8 @@ class Inputs(Protocol):
 
 class FeatureInputs:
     def __init__(self, fused: np.ndarray, stem: Mapping[str, np.ndarray], device: torch.device) -> None:
-        self.width, species = stem["stem.axes"].shape[1], stem["stem.names"].shape[1]
-        self.values = torch.empty(len(fused), self.width + species, device=device)
+        width, species = stem["stem.axes"].shape[1], stem["stem.names"].shape[1]
+        self.values = torch.empty(len(fused), width + species, device=device)
         weights = {name: torch.tensor(value, device=device) for name, value in stem.items()}
         for start in range(0, len(fused), ROWS_AT_ONCE):
             chunk = torch.tensor(fused[start : start + ROWS_AT_ONCE], device=device).float()

@@ -31,13 +31,7 @@ class Learner:
 
     @classmethod
     def for_each(
-        cls,
-        count: int,
-        collection: Collection,
-        prepared: Prepared,
-        fit: Fit,
-        ranks: Ranks,
-        settings: TrainingSettings,
+        cls, count: int, collection: Collection, prepared: Prepared, fit: Fit, ranks: Ranks, settings: TrainingSettings
     ) -> Iterator[Self]:
         """`count` learners in turn, which start alike and share their inputs."""
         extraction, stem, species = prepared.extraction(), prepared.stem(fit.name), len(collection.species)
@@ -76,10 +70,7 @@ class Learner:
         mine, size = self.ranks.share(np.arange(len(rows))), self.settings.chosen.batch_size
         batches = [mine[start : start + size] for start in range(0, len(mine), size)]
         for positions, inputs in zip(batches, self.inputs.load([rows[batch] for batch in batches]), strict=True):
-            with (
-                torch.no_grad(),
-                torch.autocast(inputs.device.type, enabled=False) if exact else self.autocast(),
-            ):
+            with torch.no_grad(), torch.autocast(inputs.device.type, enabled=False) if exact else self.autocast():
                 features, logits = self.network(inputs)
             yield positions, features, logits
 

@@ -21,7 +21,7 @@ def fit_names(fused: np.ndarray, labels: np.ndarray, names: np.ndarray, rivals: 
 
 
 def _trust(cosines: np.ndarray, labels: np.ndarray) -> float:
-    """The scale at which the names alone explain the labels best. It is near 0 for codes and numbers."""
+    """The scale at which the names alone explain the labels best. It is usually 0 for codes and numbers."""
     weights = species_weights(labels)
     fits = [weights @ log_softmax(scale * cosines)[np.arange(len(labels)), labels] for scale in SCALES]
     return float(SCALES[np.argmax(fits)])

@@ -12,6 +12,7 @@ POOLED_WEIGHT, COLOUR_WEIGHT = 1.5, 0.4  # beside 1 for each layer
 DAMPING = 8  # Axes with less than this many times the mean variance are hardly whitened.
 NORM = 8
 WITHIN_REACH = 0.97  # of the training photos
+REACH_MARGIN = 0.8  # over the square root of their number: new photos lie further from the mean of a few
 
 
 def fit_stem(fused: np.ndarray, widths: Sequence[int]) -> dict[str, np.ndarray]:
@@ -19,7 +20,8 @@ def fit_stem(fused: np.ndarray, widths: Sequence[int]) -> dict[str, np.ndarray]:
     mean = fused.mean(0)
     scale = _block_scales(fused - mean, widths)
     standard = (fused - mean) * scale
-    points, reach = unit(standard), np.quantile(length(standard), WITHIN_REACH)
+    reach = np.quantile(length(standard), WITHIN_REACH) * (1 + REACH_MARGIN / len(fused) ** 0.5)
+    points = unit(standard)
     centre = points.mean(0)
     stem = {"mean": mean, "scale": scale, "centre": centre, "axes": _whitening_axes(points - centre), "reach": reach}
     return {f"stem.{name}": np.asarray(value, np.float32, order="C") for name, value in stem.items()}
@@ -30,11 +32,7 @@ def _block_scales(centred: np.ndarray, widths: Sequence[int]) -> np.ndarray:
     pooled, *layers, colour = np.split(centred.std(0) + 1e-6, np.cumsum(widths)[:-1])
     standard = [1 / (spread * np.sqrt(len(spread))) for spread in (pooled, *layers)]
     return np.concatenate(
-        [
-            POOLED_WEIGHT * standard[0],
-            *standard[1:],
-            np.full(len(colour), COLOUR_WEIGHT / np.linalg.norm(colour)),
-        ]
+        [POOLED_WEIGHT * standard[0], *standard[1:], np.full(len(colour), COLOUR_WEIGHT / np.linalg.norm(colour))]
     ).astype(np.float32)
 
 

@@ -162,6 +162,7 @@ class _Table:
 
     def split_by_content(self, taken: dict[str, int]) -> dict[str, int]:
         matches = [at for at in self.all if at not in taken.values() and self._mostly(part_named, at)]
+        matches = [at for at in matches if len(self._cells(at)) > max(1, len(self.body) / 20)]  # not a stray note
         return {"split": self._only("split", matches)} if matches else {}
 
     def label_by_elimination(self, taken: dict[str, int]) -> int:
