@@ -162,7 +162,8 @@ class _Table:
 
     def split_by_content(self, taken: dict[str, int]) -> dict[str, int]:
         matches = [at for at in self.all if at not in taken.values() and self._mostly(part_named, at)]
-        matches = [at for at in matches if len(self._cells(at)) > max(1, len(self.body) / 20)]  # not a stray note
+        least = min(len(self.body), 2 + len(self.body) // 20)  # A stray "test" among the notes is no split.
+        matches = [at for at in matches if len(self._cells(at)) >= least]
         return {"split": self._only("split", matches)} if matches else {}
 
     def label_by_elimination(self, taken: dict[str, int]) -> int:
