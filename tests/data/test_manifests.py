@@ -167,3 +167,13 @@ def test_a_note_changes_nothing(note, tmp_path):
         ("a.jpg", "quartz", ""),
         ("b.jpg", "gold", ""),
     ]
+
+
+def test_a_small_given_test_set_is_kept(tmp_path):
+    rows = (f"{number}.jpg,quartz,{'' if number % 40 else 'test'}\n" for number in range(200))
+    assert sum(item.split == "test" for item in read(tmp_path, "path,label,set\n" + "".join(rows))) == 5
+
+
+def test_a_stray_quotation_mark_is_refused_whichever_column_the_swallowed_photos_are_in(tmp_path):
+    with pytest.raises(UserError, match="row 3 opens a quotation mark"):
+        read(tmp_path, 'path,url,label,notes\na.jpg,,quartz,\nb.jpg,,gold,"big\n,http://127.0.0.1/2,gold,\n')

@@ -46,12 +46,21 @@ def test_one_species_is_refused_by_name(tiny_settings, tmp_path):
 @pytest.mark.parametrize("photos", [20, 200])
 def test_the_stem_gives_features_of_one_length(photos):
     fused = np.random.default_rng(0).random((photos, 40))
-    assert np.linalg.norm(whiten(fit_stem(fused, [16, 16, 8]), fused), axis=1).mean() == pytest.approx(NORM, rel=1e-3)
+    assert np.linalg.norm(
+        whiten(fit_stem(fused, [16, 16, 8], np.arange(photos) % 4), fused), axis=1
+    ).mean() == pytest.approx(NORM, rel=1e-3)
 
 
 def test_a_photo_is_remote_only_beyond_the_reach_of_the_training_photos():
     training, new = np.random.default_rng(0).normal(size=(2, 500, 40))
-    stem = fit_stem(training, [16, 16, 8])
+    stem = fit_stem(training, [16, 16, 8], np.arange(500) % 4)
     assert (remoteness(stem, new) == 0).mean() > 0.9
     assert remoteness(stem, 3 * new).min() > 0.2
     assert whiten(stem, 3 * new) == pytest.approx(whiten(stem, new), abs=0.5)  # which is why it is needed
+
+
+def test_a_rare_species_that_is_unlike_the_others_is_within_reach():
+    training, new = np.random.default_rng(0).normal(size=(2, 500, 40))
+    labels = (np.arange(500) < 5).astype(int)
+    stem = fit_stem(training + 4 * labels[:, None], [16, 16, 8], labels)
+    assert (remoteness(stem, new + 4) == 0).mean() > 0.5

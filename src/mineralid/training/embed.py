@@ -52,10 +52,8 @@ def embed_collection(settings: TrainingSettings, workspace: Workspace) -> None:
         names = rivals = np.zeros((widths[0], len(collection.species)), np.float32)
     for fit in collection.fits(recipe, settings.seed):
         rows = fit.train[:MOST_PHOTOS]  # They are in the order of their hashes, so this is a random sample.
-        fused = prepared.fused()[rows].astype(np.float32)
-        prepared.write_stem(
-            fit.name, fit_stem(fused, widths) | fit_names(fused, collection.labels[rows], names, rivals)
-        )
+        fused, labels = prepared.fused()[rows].astype(np.float32), collection.labels[rows]
+        prepared.write_stem(fit.name, fit_stem(fused, widths, labels) | fit_names(fused, labels, names, rivals))
 
 
 def _share_among_ranks(collection: Collection, encoding: Encoding) -> None:

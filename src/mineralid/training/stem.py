@@ -15,12 +15,12 @@ WITHIN_REACH = 0.97  # of the training photos
 REACH_MARGIN = 0.8  # over the square root of their number: new photos lie further from the mean of a few
 
 
-def fit_stem(fused: np.ndarray, widths: Sequence[int]) -> dict[str, np.ndarray]:
+def fit_stem(fused: np.ndarray, widths: Sequence[int], labels: np.ndarray) -> dict[str, np.ndarray]:
     """`fused` is (photos, D), in blocks of `widths`."""
     mean = fused.mean(0)
     scale = _block_scales(fused - mean, widths)
     standard = (fused - mean) * scale
-    reach = np.quantile(length(standard), WITHIN_REACH) * (1 + REACH_MARGIN / len(fused) ** 0.5)
+    reach = _reach(length(standard), labels)
     points = unit(standard)
     centre = points.mean(0)
     stem = {"mean": mean, "scale": scale, "centre": centre, "axes": _whitening_axes(points - centre), "reach": reach}
@@ -34,6 +34,12 @@ def _block_scales(centred: np.ndarray, widths: Sequence[int]) -> np.ndarray:
     return np.concatenate(
         [POOLED_WEIGHT * standard[0], *standard[1:], np.full(len(colour), COLOUR_WEIGHT / np.linalg.norm(colour))]
     ).astype(np.float32)
+
+
+def _reach(distances: np.ndarray, labels: np.ndarray) -> float:
+    """Far enough for nearly all photos, and for the typical photo of a rare species that is unlike the others."""
+    typical = [np.median(distances[labels == label]) for label in np.flatnonzero(np.bincount(labels) >= 3)]
+    return float(max([np.quantile(distances, WITHIN_REACH), *typical]) * (1 + REACH_MARGIN / len(distances) ** 0.5))
 
 
 def _whitening_axes(points: np.ndarray) -> np.ndarray:

@@ -162,7 +162,7 @@ class _Table:
 
     def split_by_content(self, taken: dict[str, int]) -> dict[str, int]:
         matches = [at for at in self.all if at not in taken.values() and self._mostly(part_named, at)]
-        least = min(len(self.body), 2 + len(self.body) // 20)  # A stray "test" among the notes is no split.
+        least = min(len(self.body), 3)  # A stray "test" among the notes is no split.
         matches = [at for at in matches if len(self._cells(at)) >= least]
         return {"split": self._only("split", matches)} if matches else {}
 

@@ -53,21 +53,16 @@ def _delimited(text: str) -> list[Row]:
 
     delimiter = max(DELIMITERS, key=fit)
     table = list(rows(delimiter))
-    photo_columns = {
-        at for row in table[:HEADER_WITHIN] for at, cell in enumerate(row) if "\n" not in cell and is_location(cell)
-    }
     for number, row in enumerate(table, start=1):
-        long_cells = (delimiter * at + cell for at, cell in enumerate(row) if "\n" in cell and delimiter in cell)
-        if any(_holds_a_row(cell, delimiter, photo_columns) for cell in long_cells):
+        if any(_holds_a_row(cell, at, delimiter, len(row)) for at, cell in enumerate(row) if "\n" in cell):
             raise UserError(f"row {number} opens a quotation mark, which swallows the rows after it: remove the mark")
     return list(map(_cells, table))
 
 
-def _holds_a_row(text: str, delimiter: str, photo_columns: set[int]) -> bool:
-    """As after a stray quotation mark, or between two ditto marks. A note has no photo where rows have theirs."""
-    rows = (_cells(line.split(delimiter)) for line in text.split("\n") if delimiter in line)
-    found = {at for row in rows for at, cell in enumerate(row) if is_location(cell)}
-    return bool(found & photo_columns if photo_columns else found)
+def _holds_a_row(cell: str, column: int, delimiter: str, width: int) -> bool:
+    """As after a stray quotation mark, or between two ditto marks. A note of several lines has too few delimiters."""
+    rows = (line.split(delimiter) for line in (delimiter * column + cell).split("\n") if delimiter in line)
+    return cell.count(delimiter) >= max(1, width - 1) and any(any(map(is_location, _cells(row))) for row in rows)
 
 
 def _json(text: str) -> list[Row]:
