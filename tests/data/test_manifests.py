@@ -160,7 +160,15 @@ def test_a_bad_manifest_is_refused_in_one_line(name, content, message, tmp_path)
     assert "\n" not in str(refusal.value)
 
 
-@pytest.mark.parametrize("note", ['"Bisbee, Arizona, USA\nhttp://127.0.0.1/1"', '"Small, clear.\nSee b.jpg"', "test"])
+NOTES = [
+    '"Ural, 1921\nhttp://127.0.0.1/1"',
+    '"Small, clear.\nSee b.jpg"',
+    '"Rob, CC BY, http://127.0.0.1/1\nCut"',
+    "test",
+]
+
+
+@pytest.mark.parametrize("note", NOTES)
 def test_a_note_changes_nothing(note, tmp_path):
     inputs = read(tmp_path, f"path,label,notes\na.jpg,quartz,{note}\nb.jpg,gold,\n")
     assert [(item.source, item.label, item.split) for item in inputs] == [
@@ -174,6 +182,7 @@ def test_a_small_given_test_set_is_kept(tmp_path):
     assert sum(item.split == "test" for item in read(tmp_path, "path,label,set\n" + "".join(rows))) == 5
 
 
-def test_a_stray_quotation_mark_is_refused_whichever_column_the_swallowed_photos_are_in(tmp_path):
+@pytest.mark.parametrize("swallowed", [",http://127.0.0.1/2,gold,", "c.jpg,,gold"])
+def test_a_stray_quotation_mark_is_refused_whatever_row_it_swallows(swallowed, tmp_path):
     with pytest.raises(UserError, match="row 3 opens a quotation mark"):
-        read(tmp_path, 'path,url,label,notes\na.jpg,,quartz,\nb.jpg,,gold,"big\n,http://127.0.0.1/2,gold,\n')
+        read(tmp_path, f'path,url,label,notes\na.jpg,,quartz,\nb.jpg,,gold,"big\n{swallowed}\n')

@@ -52,6 +52,11 @@ def is_location(cell: str) -> bool:
     return bool(ADDRESS.match(cell) or PHOTO_NAME.search(cell))
 
 
+def marks_photos(cell: str) -> bool:
+    """A photo's path or address, or the heading of a column of them."""
+    return is_location(cell) or ROLES.get(_plain(cell)) in LOCATIONS
+
+
 def known_names(row: Row) -> int:
     return sum(_plain(cell) in ROLES for cell in row)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
-from mineralid.data.sources.columns import HEADER_WITHIN, Row, is_location, known_names
+from mineralid.data.sources.columns import HEADER_WITHIN, Row, is_location, known_names, marks_photos
 from mineralid.errors import UserError
 
 DELIMITERS = ",;\t|"
@@ -53,16 +53,26 @@ def _delimited(text: str) -> list[Row]:
 
     delimiter = max(DELIMITERS, key=fit)
     table = list(rows(delimiter))
-    for number, row in enumerate(table, start=1):
-        if any(_holds_a_row(cell, at, delimiter, len(row)) for at, cell in enumerate(row) if "\n" in cell):
-            raise UserError(f"row {number} opens a quotation mark, which swallows the rows after it: remove the mark")
+    if broken := _swallowing_row(table, delimiter):
+        raise UserError(
+            f"row {broken} opens a quotation mark, which swallows the rows after it: remove the mark, "
+            "or put its cell on one line"
+        )
     return list(map(_cells, table))
 
 
-def _holds_a_row(cell: str, column: int, delimiter: str, width: int) -> bool:
-    """As after a stray quotation mark, or between two ditto marks. A note of several lines has too few delimiters."""
-    rows = (line.split(delimiter) for line in (delimiter * column + cell).split("\n") if delimiter in line)
-    return cell.count(delimiter) >= max(1, width - 1) and any(any(map(is_location, _cells(row))) for row in rows)
+def _swallowing_row(table: list[Row], delimiter: str) -> int | None:
+    """As after a stray quotation mark, or between two ditto marks. A long note has no photo where rows have theirs."""
+    long = [(number, at, cell) for number, row in enumerate(table, 1) for at, cell in enumerate(row) if "\n" in cell]
+    if not long:
+        return None
+    expected = {at for row in table for at, cell in enumerate(row) if "\n" not in cell and marks_photos(cell.strip())}
+    for number, column, cell in long:
+        rows = (line.split(delimiter) for line in (delimiter * column + cell).split("\n") if delimiter in line)
+        found = {at for row in rows for at, inner in enumerate(_cells(row)) if is_location(inner)}
+        if delimiter in cell and (found & expected if expected else found):
+            return number
+    return None
 
 
 def _json(text: str) -> list[Row]:
