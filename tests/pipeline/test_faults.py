@@ -6,8 +6,10 @@ import shutil
 import signal
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 from mineralid.models.saved import read_card
@@ -39,6 +41,11 @@ def stop_when(reached, project, how, *command):
         time.sleep(0.002)
     os.killpg(process.pid, how)
     process.wait()
+
+
+def evaluating():
+    with suppress(psutil.NoSuchProcess):
+        return any("stages.evaluate" in child.cmdline() for child in psutil.Process().children(recursive=True))
 
 
 def outputs(project):
@@ -107,8 +114,8 @@ def test_queued_experiments_run_their_own_code_and_settings_and_share_one_store(
 def test_a_rerun_that_is_killed_keeps_the_last_good_model(project):
     (project.folder / "models/notes.txt").write_text("mine")
     before = project.contents("models/**/*")
-    gone = project.folder / "reports/metrics.json"  # DVC clears the outputs of `evaluate` just before it runs.
-    stop_when(lambda: not gone.exists(), project, signal.SIGKILL, "exp", "run", "-S", "crt.tau=0.5")
+    # Not as DVC clears the stage's outputs: it then rewrites its own lock file, which a kill would leave empty.
+    stop_when(evaluating, project, signal.SIGKILL, "exp", "run", "-S", "crt.tau=0.5")
     assert project.contents("models/**/*") == before != {}
 
 
